@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from course_utils.inputs import Floats, as_outcome, require_same_rows
-from course_utils.logistic import Stack
-from course_utils.search import Step, Terms, search
+from course_utils.inputs import Flags, Floats, as_outcome, require_same_rows
+from course_utils.logistic import Fits, Stack
+from course_utils.search import Terms, search
 
 MOST_LOG_ODDS = 30  # as in R's glm, so that a separated fit never predicts exactly 0 or 1
 
@@ -79,7 +79,7 @@ class Logistic(Learner):
     def coefficients(self, x: Floats, y: Floats) -> Floats:
         return self.fit(x, y)[0]
 
-    def fit(self, x: Floats, y: Floats) -> tuple[Floats, Step]:
+    def fit(self, x: Floats, y: Floats) -> tuple[Floats, Flags, Fits]:
         """Return the coefficients for a stack, with the terms chosen and the fits."""
         as_outcome(y.ravel())
         stack, terms = Stack(x, y), self.terms or Terms.one_per_column(x.shape[2])
@@ -87,7 +87,8 @@ class Logistic(Learner):
             raise ValueError(f"Backward selection needs more than {stack.n_columns} rows to start.")
         steps = search(stack, terms, forward=self.select == "forward")
         (step,) = deque(islice(steps, None if self.select else 1), maxlen=1)
-        return stack.coefficients(terms.model(step.included), step.fits), step
+        coefficients, fits = stack.estimate(terms.model(step.included), step.margin)
+        return coefficients, step.included, fits
 
     def link(self, linear: Floats) -> Floats:
         return expit(linear.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS))

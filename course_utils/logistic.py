@@ -11,6 +11,7 @@ margin linear in the coefficients, and the outcome then drops out of every formu
 from dataclasses import dataclass, fields
 
 import numpy as np
+from joblib import cpu_count
 
 from course_utils.inputs import Flags, Floats, Integers
 
@@ -18,6 +19,7 @@ ALIASED = 1e-11  # a column that adds less than this share of its length is redu
 WELL_APART = 1e-3  # one that adds more than this is safe in the normal equations
 MAX_ITERATIONS = 100
 MAX_CELLS = 4_000_000  # of gathered columns at one time: 32 MB
+N_THREADS = min(4, cpu_count())  # to fit stacks on; more would queue for Python's lock
 
 
 @dataclass
@@ -34,16 +36,13 @@ class Fits:
     def aic(self) -> Floats:
         return self.deviance + 2 * self.rank
 
-    def __getitem__(self, which: Integers | Flags) -> "Fits":
-        return Fits(*(getattr(self, field.name)[which] for field in fields(self)))
-
     def __setitem__(self, which: Integers | slice, other: "Fits") -> None:
         for field in fields(self):
             getattr(self, field.name)[which] = getattr(other, field.name)
 
     @classmethod
     def blank(cls, n_fits: int, n_rows: int) -> "Fits":
-        """Make room for fits to come. Until then they lose every comparison by AIC."""
+        """Make room for fits to come."""
         kinds = (np.intp, bool, bool)
         rank, separated, collinear = (np.zeros(n_fits, kind) for kind in kinds)
         return cls(np.zeros((n_fits, n_rows)), np.full(n_fits, np.inf), rank, separated, collinear)
@@ -73,14 +72,18 @@ class Stack:
         """Flag the columns that are combinations of earlier ones."""
         if not self._collinear.any():
             return np.zeros((self.n_sets, self.n_columns), bool)
-        return orthonormalise(self.columns, np.ones(self.n_rows))[1] <= ALIASED
+        return orthogonalise(self.columns.copy(), np.ones(self.n_rows)) <= ALIASED
+
+    def take(self, sets: Integers, places: Integers) -> Floats:
+        """Return the columns `places[i]` of each data set `sets[i]`."""
+        every_column = self.columns.reshape(-1, self.n_rows)
+        return every_column.take(sets[:, None] * self.n_columns + places, axis=0)
 
     def gather(self, sets: Integers, models: Flags) -> tuple[Floats, Integers]:
         """Return each model's columns, padded with zeros to one width, and where they came from."""
-        size = models.sum(axis=1)
-        places = np.argsort(~models, axis=1, kind="stable")[:, : size.max()]
-        columns = self.columns[sets[:, None], places]
-        columns[np.arange(size.max()) >= size[:, None]] = 0
+        places, padding = front(models)
+        columns = self.take(sets, places)
+        columns[padding] = 0
         return columns, places
 
     def fit(self, sets: Integers, models: Flags, start: Floats | None = None) -> Fits:
@@ -102,13 +105,14 @@ class Stack:
             fits[batch] = Fits(margin, lowest, rank, separated, collinear)
         return fits
 
-    def coefficients(self, models: Flags, fits: Fits) -> Floats:
-        """Return the coefficients of one fit for each data set, in the units of `x`.
+    def estimate(self, models: Flags, start: Floats | None = None) -> tuple[Floats, Fits]:
+        """Fit one model to each data set; return its coefficients, in x's units, and the fits.
 
         Columns that are unused or aliased get exactly 0. A separated fit has no finite answer, so
         it is run from zero until the deviance stops moving, much as R's `glm` would run it.
         """
         sets = np.arange(self.n_sets)
+        fits = self.fit(sets, models, start)
         columns, places = self.gather(sets, models)
         basis, _, _ = self._basis(sets, models, columns)
         start = np.where(fits.separated[:, None], 0, fits.margin)
@@ -121,13 +125,11 @@ class Stack:
         scaled[sets[:, None], places] = _solve(system, np.matvec(basis, margin))
         coefficients = scaled / self._scale
         coefficients[:, 0] -= np.vecdot(coefficients, self._centre)
-        return coefficients
+        return coefficients, fits
 
     def fit_all_columns(self, start: Floats | None = None) -> tuple[Floats, Fits]:
         """Fit the full model to every data set; return the coefficients and the fits."""
-        models = np.ones((self.n_sets, self.n_columns), bool)
-        fits = self.fit(np.arange(self.n_sets), models, start)
-        return self.coefficients(models, fits), fits
+        return self.estimate(np.ones((self.n_sets, self.n_columns), bool), start)
 
     def _basis(
         self, sets: Integers, models: Flags, columns: Floats
@@ -137,8 +139,9 @@ class Stack:
         doubtful = np.flatnonzero(collinear)
         if not len(doubtful):
             return columns, rank, collinear
-        basis = columns.copy()
-        basis[doubtful], added = orthonormalise(columns[doubtful], np.ones(self.n_rows))
+        basis, apart = columns.copy(), columns[doubtful]
+        added = orthogonalise(apart, np.ones(self.n_rows))
+        basis[doubtful] = apart * reciprocal(added)[..., None]
         collinear[doubtful] = (added > WELL_APART).sum(axis=1) < rank[doubtful]
         rank[doubtful] = (added > ALIASED).sum(axis=1)
         return basis, rank, collinear
@@ -158,27 +161,39 @@ def miss_and_weight(margin: Floats) -> tuple[Floats, Floats]:
     return miss, miss * (1 - miss)
 
 
-def information(columns: Floats, weight: Floats) -> Floats:
+def information(columns: Floats, weighted: Floats) -> Floats:
     """Return X'WX, its diagonal raised by a hair to stay regular under padding or separation."""
-    matrix = (columns * weight[:, None]) @ columns.mT
+    matrix = weighted @ columns.mT
     diagonal = np.einsum("sii->si", matrix)
     diagonal += 1e-13 * diagonal + 1e-100
     return matrix
 
 
-def orthonormalise(columns: Floats, weight: Floats) -> tuple[Floats, Floats]:
-    """Run weighted Gram-Schmidt over (..., columns, rows); also return the length each one adds.
+def orthogonalise(columns: Floats, weight: Floats) -> Floats:
+    """Run weighted Gram-Schmidt over (..., columns, rows), in place; return the new lengths.
 
-    Unlike a library QR, this sets an aliased column to zero and carries on in order, as R does.
+    Unlike a library QR, this passes over an aliased column and carries on in order, as R does.
     """
-    basis, added = np.empty_like(columns), np.empty(columns.shape[:-1])
+    added = np.empty(columns.shape[:-1])
     for j in range(columns.shape[-2]):
-        column, earlier = columns[..., j, :], basis[..., :j, :]
+        column, earlier = columns[..., j, :], columns[..., :j, :]
         for _ in range(2 if j else 0):  # the second pass removes the first one's rounding error
-            column = column - np.vecmat(np.matvec(earlier, column * weight), earlier)
-        added[..., j] = length = np.sqrt(np.vecdot(column * weight, column))
-        basis[..., j, :] = column * (1 / np.where(length > ALIASED, length, np.inf))[..., None]
-    return basis, added
+            size = np.matvec(earlier, column * weight) * reciprocal(added[..., :j]) ** 2
+            column -= np.vecmat(size, earlier)
+        added[..., j] = np.sqrt(np.vecdot(column * weight, column))
+    return added
+
+
+def reciprocal(length: Floats) -> Floats:
+    """Return 1 / length, or 0 for an aliased column."""
+    return 1 / np.where(length > ALIASED, length, np.inf)
+
+
+def front(flags: Flags) -> tuple[Integers, Flags]:
+    """List each row's true places, padded to one length with false ones; also flag the padding."""
+    size = flags.sum(axis=1)
+    places = np.argsort(~flags, axis=1, kind="stable")[:, : size.max()]
+    return places, np.arange(size.max()) >= size[:, None]
 
 
 def _is_collinear(columns: Floats) -> Flags:
@@ -199,7 +214,7 @@ def _newton(columns: Floats, start: Floats, *, stop_when_perfect: bool) -> tuple
     for _ in range(MAX_ITERATIONS):
         miss, weight = miss_and_weight(margin)
         score = np.matvec(columns, miss)
-        direction = _solve(information(columns, weight), score)
+        direction = _solve(information(columns, columns * weight[:, None]), score)
         step = np.vecmat(direction, columns)
         longest = np.abs(step).max(axis=1)
         # A Newton step that moves no margin by more than 1.79 always lowers the deviance.
@@ -233,7 +248,7 @@ def separating(x: Floats, risk: Floats) -> Flags:
     stack = Stack(x[None], np.ones((1, len(x))))
     columns = np.where(stack.aliased()[..., None], 0, stack.columns)
     weighted, unweighted = (
-        np.linalg.inv(information(columns, weight[None]))[0].diagonal()[1:]
+        np.linalg.inv(information(columns, columns * weight))[0].diagonal()[1:]
         for weight in (risk * (1 - risk), np.ones(len(x)))
     )
     inflation = weighted / unweighted

@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
 from course_utils.inputs import Floats, Integers, as_count, as_numbers, require_same_rows
 from course_utils.learners import Learner
+from course_utils.logistic import N_THREADS
 from course_utils.measures import BRIER, Measures
 
 FitPredict = Callable[[Any, Floats, Any], ArrayLike]
@@ -210,7 +211,7 @@ def _refit(
         return judged
 
     # A caller's own function may not be safe to run on threads.
-    workers = min(4, cpu_count()) if stacks and n_sets > batch_size else 1
+    workers = N_THREADS if stacks and n_sets > batch_size else 1
     slowness = 200 if not stacks else 10 if getattr(fit_predict, "select", None) else 1
     is_short, n_used = np.size(x) * n_sets * slowness < LONG_WORK, 0
     with tqdm(total=n_sets, unit="fit", disable=is_short, leave=False) as bar:

@@ -1,7 +1,8 @@
 """Stepwise search by AIC over a stack of data sets: exact, but fitting few of the candidates.
 
-One Newton step towards a candidate model gives a lower bound on its deviance. A candidate whose
-bound already loses cannot win, so it is never fitted. `docs/methods.md` derives the bound.
+One Newton step towards a candidate model puts a floor and a ceiling on its AIC. A candidate whose
+floor is above the favourite's ceiling cannot win. If that leaves one, it wins without a fit; if
+it leaves several, they are fitted. `docs/methods.md` derives the floor.
 """
 
 from collections.abc import Iterator
@@ -15,14 +16,18 @@ from course_utils.logistic import (
     WELL_APART,
     Fits,
     Stack,
+    deviance,
+    front,
     information,
     miss_and_weight,
-    orthonormalise,
+    orthogonalise,
+    reciprocal,
 )
 
 TIE = 1e-9  # AICs closer than this are equal
 SEPARATED_TIE = 1e-6  # a separated fit only approaches its deviance, so it is known less exactly
 SLACK = 1e-5  # a row, for rounding in a bound: more slack costs fits, never exactness
+STAY = -1  # the candidates are: move term 0, move term 1, ..., and last, stay
 
 
 @dataclass(frozen=True)
@@ -55,146 +60,185 @@ class Terms:
             return ~included & (~included @ needs.T == 0)
         return included & (included @ needs == 0)
 
+    def candidates(self, included: Flags, forward: bool) -> Iterator[tuple[Integers, Integers]]:
+        """Yield the movable terms of one width, (sets, terms), with their columns on a third axis.
+
+        Other terms may pad a group. The last group is the choice to stay, a term with no columns.
+        """
+        movable = self.movable(included, forward)
+        for alike, columns in self._by_width:
+            chosen, _ = front(movable[:, alike])
+            if chosen.size:
+                yield alike[chosen], columns[chosen]
+        yield np.full((len(included), 1), len(self.columns)), np.zeros((len(included), 1, 0), int)
+
+    @cached_property
+    def _by_width(self) -> list[tuple[Integers, Integers]]:
+        groups = [np.flatnonzero(self.widths == width) for width in np.unique(self.widths)]
+        return [(g, np.nonzero(self.columns[g])[1].reshape(len(g), -1)) for g in groups]
+
 
 @dataclass(frozen=True)
 class Step:
     """Where every search of the stack stands after some number of steps."""
 
     included: Flags  # (sets, terms)
-    fits: Fits
+    margin: Floats  # (sets, rows): close to the model's fit, and a good start for `Stack.fit`
+    fragile: Flags  # the model is separated or collinear, so a Newton step from it proves nothing
+
+    def __getitem__(self, which: Integers | Flags) -> "Step":
+        return Step(self.included[which], self.margin[which], self.fragile[which])
+
+    def __setitem__(self, which: Integers, other: "Step") -> None:
+        self.included[which], self.margin[which] = other.included, other.margin
+        self.fragile[which] = other.fragile
 
 
 @dataclass(frozen=True)
 class _Preview:
-    """What one Newton step says about each candidate. Arrays start with (sets, terms)."""
+    """What one Newton step says about each candidate."""
 
-    change: Floats  # in each row's margin
-    trusted: Flags
+    stay: Floats  # (sets, rows): the margins after a step within the current model
+    changes: list[tuple[Integers, Floats]]  # groups of candidates, and what each adds to `stay`
+    trusted: Flags  # this and the rest are (sets, candidates)
     statistic: Floats  # approximate change in deviance: minus the score, or the Wald statistic
-    lowest_aic: Floats
+    penalty: Integers
+    floor: Floats  # under the AIC
+
+    def margin(self, who: Integers, candidate: Integers) -> Floats:
+        """Return the margins after each candidate's step, or 0 where the step is not trusted."""
+        margin = self.stay[who]
+        for group, change in self.changes:
+            member, place = np.nonzero(group[who] == candidate[:, None])
+            margin[member] += change[who[member], place]
+        return margin * self.trusted[who, candidate, None]
 
 
 def search(stack: Stack, terms: Terms, *, forward: bool) -> Iterator[Step]:
     """Yield the starting models, then the models after each step, until no search can improve."""
     sets = np.arange(stack.n_sets)
     included = np.full((stack.n_sets, len(terms.columns)), not forward)
-    step = Step(included, stack.fit(sets, terms.model(included)))
+    fits = stack.fit(sets, terms.model(included))
+    step = Step(included, fits.margin, fits.separated | fits.collinear)
     yield step
 
     running = sets
     while len(running := running[terms.movable(step.included[running], forward).any(axis=1)]):
-        current = Step(step.included[running], step.fits[running])
-        term, fits, moves = _best_move(stack, terms, running, current, forward)
-        running = running[moves]
-        if len(running):
-            step = Step(step.included.copy(), step.fits[sets])
-            step.included[running, term[moves]] = forward
-            step.fits[running] = fits[moves]
+        best = _best_move(stack, terms, running, step[running], forward)
+        moved = (best.included != step.included[running]).any(axis=1)
+        step = step[sets]
+        step[running] = best
+        if len(running := running[moved]):
             yield step
 
 
-def _best_move(
-    stack: Stack, terms: Terms, sets: Integers, current: Step, forward: bool
-) -> tuple[Integers, Fits, Flags]:
-    """For each data set: the best term to move, the fit after moving it, and whether to do so."""
-    movable = terms.movable(current.included, forward)
+def _best_move(stack: Stack, terms: Terms, sets: Integers, current: Step, forward: bool) -> Step:
+    """Return each data set's best candidate, which may be its current model."""
     preview = _preview(stack, terms, sets, current, forward)
-    n_sets, n_terms = movable.shape
-    everyone = np.arange(n_sets)
+    everyone = np.arange(len(sets))
+    allowed = np.column_stack([terms.movable(current.included, forward), np.ones(len(sets), bool)])
+    moves = np.eye(allowed.shape[1], len(terms.columns), dtype=bool)
 
-    aic = np.full(movable.shape, np.inf)
-    rank = np.full(movable.shape, -1)
-    tie = np.where(current.fits.separated, SEPARATED_TIE, TIE)
-    tried: list[tuple[Integers, Integers, Fits]] = []
+    favourite = np.where(allowed, preview.statistic + preview.penalty, np.inf).argmin(axis=1)
+    margin = preview.margin(everyone, favourite)
+    best = Step(current.included ^ moves[favourite], margin, ~preview.trusted[everyone, favourite])
+    ceiling = deviance(margin) + preview.penalty[everyone, favourite]
+    contenders = allowed & (preview.floor < ceiling[:, None] + SEPARATED_TIE)
 
-    def fit_exactly(candidates: Flags) -> None:
-        best = np.minimum(current.fits.aic, aic.min(axis=1))
-        who, term = np.nonzero(candidates & (preview.lowest_aic < best[:, None] + SEPARATED_TIE))
-        included = current.included[who]
-        included[np.arange(len(who)), term] = forward
-        start = (current.fits.margin[who] + preview.change[who, term]) * preview.trusted[
-            who, term, None
-        ]
-        fits = stack.fit(sets[who], terms.model(included), start)
-        aic[who, term], rank[who, term] = fits.aic, fits.rank
-        tie[who[fits.separated]] = SEPARATED_TIE
-        tried.append((who, term, fits))
+    close = np.flatnonzero((contenders.sum(axis=1) > 1) | best.fragile)
+    if len(close):
+        contenders = contenders[close]
+        row, candidate = np.nonzero(contenders)
+        included = current.included[close[row]] ^ moves[candidate]
+        start = preview.margin(close[row], candidate)
+        fits = stack.fit(sets[close[row]], terms.model(included), start)
+        won = candidate == _winner(contenders, fits, preview.statistic[close], forward)[row]
+        best[close] = Step(included, fits.margin, fits.separated | fits.collinear)[won]
+    return best
 
-    # The favourite goes first, because its AIC rules out most of the others.
-    promise = np.where(movable, preview.statistic + (2 if forward else -2) * terms.widths, np.inf)
-    favourite = np.arange(n_terms) == promise.argmin(axis=1)[:, None]
-    fit_exactly(movable & favourite)
-    fit_exactly(movable & ~favourite)
 
-    # Ties in AIC are common under separation. Column order decides only between true twins.
-    tied = aic <= (aic.min(axis=1) + tie)[:, None]
-    statistic = np.where(tied, preview.statistic, np.inf)
+def _winner(contenders: Flags, fits: Fits, statistic: Floats, forward: bool) -> Integers:
+    """Pick each data set's candidate by AIC, given a fit for each of the `contenders`."""
+    aic, rank = np.full(contenders.shape, np.inf), np.full(contenders.shape, -1)
+    tie = np.full(contenders.shape, TIE)
+    aic[contenders], rank[contenders] = fits.aic, fits.rank
+    tie[contenders] = np.where(fits.separated, SEPARATED_TIE, TIE)
+    redundant = (contenders & (rank == rank[:, STAY:]))[:, :STAY]  # the current model in disguise
+    aic[:, :STAY][redundant] = np.inf
+    tied = aic <= (aic.min(axis=1) + tie.max(axis=1))[:, None]
+
+    # Ties are common under separation. Column order decides only between true twins.
+    statistic = np.where(tied, statistic, np.inf)
     lowest = statistic.min(axis=1, keepdims=True)
-    winner = np.isclose(statistic, lowest, rtol=1e-9, atol=1e-20).argmax(axis=1)
-    moves = aic[everyone, winner] < current.fits.aic - tie
-    if not forward:
-        # Like stepAIC, first drop the last term that adds nothing to the rank.
-        redundant = rank == current.fits.rank[:, None]
-        last = n_terms - 1 - redundant[:, ::-1].argmax(axis=1)
-        winner = np.where(redundant.any(axis=1), last, winner)
-        moves |= redundant.any(axis=1)
-
-    chosen = Fits.blank(n_sets, stack.n_rows)
-    for who, term, fits in tried:
-        won = term == winner[who]
-        chosen[who[won]] = fits[won]
-    return winner, chosen, moves
+    winner = (statistic <= lowest + 1e-9 * np.abs(lowest) + 1e-20).argmax(axis=1)
+    last = contenders.shape[1] - 1
+    winner[tied[:, STAY]] = last
+    if forward:
+        return winner
+    # Like stepAIC, first drop the last term that adds nothing to the rank.
+    return np.where(redundant.any(axis=1), last - 1 - redundant[:, ::-1].argmax(axis=1), winner)
 
 
 def _preview(stack: Stack, terms: Terms, sets: Integers, current: Step, forward: bool) -> _Preview:
-    fits = current.fits
-    miss, weight = miss_and_weight(fits.margin)
-    inside, places = stack.gather(sets, terms.model(current.included))
-    inverse = np.linalg.inv(information(inside, weight))
+    miss, weight = miss_and_weight(current.margin)
+    model = terms.model(current.included)
+    inside, _ = stack.gather(sets, model)
+    weighted = inside * weight[:, None]
+    inverse = np.linalg.inv(information(inside, weighted))
+    own_step = np.vecmat(np.matvec(inverse, np.matvec(inside, miss)), inside)
+    own_step[current.fragile] = 0
+    each = np.arange(len(sets))[:, None]
 
-    # A term's `directions` span what it adds to the smaller model, of the two being compared.
-    if forward:
-        directions = stack.columns[sets]
-        directions -= directions @ (inside * weight[:, None]).mT @ inverse @ inside
-        pull = miss
-    else:
-        placed = np.zeros((len(sets), stack.n_columns, inside.shape[1]))
-        placed[np.arange(len(sets))[:, None], places] = inverse
-        directions, pull = placed @ inside, -weight * fits.margin
+    def directions(columns: Integers) -> Floats:
+        """Return what the columns add to the smaller model, of the two being compared."""
+        if not forward:
+            return inverse[each, model.cumsum(axis=1)[each, columns] - 1] @ inside
+        outside = stack.take(sets, columns)
+        outside -= outside @ weighted.mT @ inverse @ inside
+        return outside
 
-    change, statistic, trusted = _project(directions, terms, weight, pull)
-    trusted &= ~(fits.separated | fits.collinear)[:, None]
+    stay, changes = current.margin + own_step, []
+    pull = miss if forward else -weight * stay
+    shape = len(sets), len(terms.columns) + 1
+    trusted, statistic, floor = np.zeros(shape, bool), np.zeros(shape), np.zeros(shape)
+    for group, columns in terms.candidates(current.included, forward):
+        basis = directions(columns.reshape(len(sets), -1)).reshape(*columns.shape, stack.n_rows)
+        change, squared, trusted[each, group] = _project(basis, weight, pull)
+        changes.append((group, change))
+        statistic[each, group] = -squared if forward else squared
+        share = np.ones(group.shape) if forward else _far_enough(squared, columns.shape[2])
+        floor[each, group] = _deviance_floor(miss - weight * own_step, weight, change, share)
 
-    rank = fits.rank[:, None] + (terms.widths if forward else -terms.widths)
-    lowest_aic = np.where(trusted, _deviance_bound(miss, weight, change) + 2 * rank, 0)
-    return _Preview(change, trusted, -statistic if forward else statistic, lowest_aic)
+    trusted[current.fragile] = False
+    widths = np.append(terms.widths, 0)
+    penalty = 2 * (model.sum(axis=1)[:, None] + (widths if forward else -widths))
+    floor = np.where(trusted, floor + penalty, -np.inf)
+    return _Preview(stay, changes, trusted, statistic, penalty, floor)
 
 
-def _project(
-    directions: Floats, terms: Terms, weight: Floats, pull: Floats
-) -> tuple[Floats, Floats, Flags]:
+def _project(basis: Floats, weight: Floats, pull: Floats) -> tuple[Floats, Floats, Flags]:
     """Return each term's Newton step, its squared length, and whether its columns are distinct."""
-    shape = len(directions), len(terms.columns)
-    change = np.empty((*shape, directions.shape[2]))
-    statistic, trusted = np.empty(shape), np.empty(shape, bool)
-    for width in np.unique(terms.widths):
-        alike = terms.widths == width
-        columns = np.nonzero(terms.columns[alike])[1].reshape(-1, width)
-        basis, added = orthonormalise(directions[:, columns], weight[:, None])
-        size = np.matvec(basis, pull[:, None])
-        change[:, alike] = np.einsum("stw,stwr->str", size, basis)
-        statistic[:, alike] = np.vecdot(size, size)
-        trusted[:, alike] = added.min(axis=2) > WELL_APART
-    return change, statistic, trusted
+    added = orthogonalise(basis, weight[:, None])
+    score = np.matvec(basis, pull[:, None])
+    size = score * reciprocal(added) ** 2
+    change = np.einsum("stw,stwr->str", size, basis)
+    return change, np.vecdot(size, score), added.min(axis=2, initial=1) > WELL_APART
 
 
-def _deviance_bound(miss: Floats, weight: Floats, change: Floats) -> Floats:
-    """Bound each candidate's deviance from below; the bound is 0 unless all 0 < q < 1."""
+def _far_enough(wald: Floats, width: int) -> Floats:
+    """Return the share of each backward step that proves it loses. A long step has no floor."""
+    reach = wald.min(axis=1, keepdims=True, initial=2 * width) + 0.1
+    return np.sqrt(reach / np.maximum(wald, reach))
+
+
+def _deviance_floor(miss: Floats, weight: Floats, change: Floats, share: Floats) -> Floats:
+    """Bound each candidate's deviance from below; there is no bound unless all 0 < q < 1."""
     # Single precision is several times faster, and SLACK covers its rounding.
     with np.errstate(all="ignore"):
         q = change.astype(np.float32)
+        q *= share[..., None].astype(np.float32)
         q *= -weight[:, None].astype(np.float32)
         q += miss[:, None].astype(np.float32)  # now q solves the candidate's score equations
         rest = 1 - q
         entropy = -np.vecdot(q, np.log(q)) - np.vecdot(rest, np.log(rest))
-    return np.where(np.isnan(entropy), 0, 2 * entropy - SLACK * q.shape[-1])
+    return np.where(np.isnan(entropy), -np.inf, 2 * entropy - SLACK * q.shape[-1])

@@ -69,7 +69,7 @@ def stepwise(
         )
 
     steps = list(islice(search(stack, frame.terms, forward=forward), n_models))
-    path = _path(steps, frame.term_names, forward)
+    path = _path(stack, steps, frame, forward)
     moved = path["term"].iloc[1:].tolist()
     terms = moved if forward else [name for name in frame.term_names if name not in moved]
     fit, unbounded = _refit(frame, terms)
@@ -81,17 +81,19 @@ def stepwise(
     return selection
 
 
-def _path(steps: list[Step], names: list[str], forward: bool) -> pd.DataFrame:
+def _path(stack: Stack, steps: list[Step], frame: ModelFrame, forward: bool) -> pd.DataFrame:
     included = np.concatenate([step.included for step in steps])
-    moved = [names[term] for term in np.nonzero(included[1:] != included[:-1])[1]]
+    start = np.concatenate([step.margin for step in steps])
+    fits = stack.fit(np.zeros(len(steps), int), frame.terms.model(included), start)
+    moved = [frame.term_names[term] for term in np.nonzero(included[1:] != included[:-1])[1]]
     return pd.DataFrame(
         {
             "action": ["start"] + ["add" if forward else "drop"] * len(moved),
             "term": ["", *moved],
-            "n_coefficients": [step.fits.rank[0] for step in steps],
-            "deviance": [step.fits.deviance[0] for step in steps],
-            "aic": [step.fits.aic[0] for step in steps],
-            "separated": [step.fits.separated[0] for step in steps],
+            "n_coefficients": fits.rank,
+            "deviance": fits.deviance,
+            "aic": fits.aic,
+            "separated": fits.separated,
         }
     ).rename_axis("step")
 

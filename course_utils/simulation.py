@@ -5,13 +5,13 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import expit
 from tqdm.auto import tqdm
 
-from course_utils.inputs import Floats, as_count
-from course_utils.logistic import Stack
+from course_utils.inputs import Floats, Integers, as_count
+from course_utils.logistic import N_THREADS, Stack
 from course_utils.losses import losses_from_log_odds
 from course_utils.search import Terms, search
 
@@ -24,6 +24,7 @@ MAX_SIMS = 200_000
 MAX_COVARIATES = 200
 MAX_CELLS = 10_000_000  # rows times covariates, in one replicate
 MAX_WORK = 10**12  # replicates times `_Design.work`: the default study is about 40 million
+CHUNK_CELLS = 3_000_000
 LONG_WORK = 10**8  # from here on a run takes seconds, and shows a progress bar
 
 Columns = dict[str, NDArray[np.generic]]
@@ -90,12 +91,9 @@ def run_study(
     design = _Design(sizes, n_covariates, effect, correlation)
     _check(design, n_sims)
 
-    # The chunks depend on the design alone, so the table cannot depend on who runs them.
-    size = int(np.clip(2_000_000 // design.cells, 1, 250))
-    chunks = [min(size, n_sims - first) for first in range(0, n_sims, size)]
-    workers = min(4, cpu_count()) if n_jobs is None else n_jobs
+    workers = N_THREADS if n_jobs is None else n_jobs
     finished = Parallel(workers, prefer="threads", return_as="generator")(
-        delayed(_run_chunk)(design, count, [seed, index]) for index, count in enumerate(chunks)
+        delayed(_run_chunk)(design, blocks, seed) for blocks in _chunks(design, n_sims)
     )
     results = []
     with tqdm(total=n_sims, unit="replicate", disable=n_sims * design.work < LONG_WORK) as bar:
@@ -122,7 +120,9 @@ def draw_data(
     n_covariates = as_count(n_covariates, "n_covariates", 1, 5 * MAX_CELLS // n_rows)
     n_sets = as_count(n_sets, "n_sets", 1, 5 * MAX_CELLS // (n_rows * n_covariates))
     design = _Design((n_rows, 0, 0), n_covariates, effect, 0, intercept)
-    return _draw(design, n_sets, *np.random.default_rng(seed).spawn(2))
+    for_x, for_y = np.random.default_rng(seed).spawn(2)
+    normal = for_x.standard_normal((n_sets, n_rows, n_covariates))
+    return _to_data(design, normal, for_y.random((n_sets, n_rows)))
 
 
 def mean_and_se(results: pd.DataFrame) -> pd.DataFrame:
@@ -157,31 +157,45 @@ def _check(design: _Design, n_sims: int) -> None:
         )
 
 
-def _run_chunk(design: _Design, count: int, seed: list[int]) -> Columns:
-    # A stream for each purpose makes a longer study begin with the replicates of a shorter one.
-    for_x, for_y, for_ties = np.random.default_rng(seed).spawn(3)
-    x, y, _ = _draw(design, count, for_x, for_y)
+def _chunks(design: _Design, n_sims: int) -> list[Integers]:
+    """Cut the study into blocks, a row of (number, replicates) each, and deal them into chunks.
+
+    Neither depends on who runs them, so the table cannot. Large chunks keep threads from queueing.
+    """
+    size = int(np.clip(2_000_000 // design.cells, 1, 250))
+    blocks = [(i, min(size, n_sims - first)) for i, first in enumerate(range(0, n_sims, size))]
+    return np.array_split(blocks, min(len(blocks), max(4, n_sims * design.cells // CHUNK_CELLS)))
+
+
+def _run_chunk(design: _Design, blocks: Integers, seed: int) -> Columns:
+    numbers, edges = blocks[:, 0], np.cumsum([0, *blocks[:, 1]])
+    normal = np.empty((edges[-1], sum(design.split_sizes), design.n_covariates))
+    uniform, luck = np.empty(normal.shape[:2]), np.empty((len(normal), len(STRATEGIES)))
+    for number, block in zip(numbers, map(slice, edges, edges[1:]), strict=True):
+        # A stream for each purpose makes a longer study begin with the replicates of a shorter one.
+        for_x, for_y, for_ties = np.random.default_rng([seed, number]).spawn(3)
+        for_x.standard_normal(out=normal[block])
+        for_y.random(out=uniform[block])
+        for_ties.random(out=luck[block])
+    x, y, _ = _to_data(design, normal, uniform)
     columns = _score_strategies(design, x, y)
-    columns["selected"] = _select(columns["mspe"].astype(float), for_ties)
+    columns["selected"] = _select(columns["mspe"].astype(float), luck)
     return columns
 
 
-def _draw(
-    design: _Design, count: int, for_x: np.random.Generator, for_y: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    x, truth = _draw_covariates(design, count, for_x), design.true_coefficients
+def _to_data(design: _Design, normal: Floats, uniform: Floats) -> tuple[Floats, Floats, Floats]:
+    """Turn random numbers into covariates, outcomes and true risks."""
+    x, truth = _correlate(normal, design.correlation), design.true_coefficients
     risk = expit(truth[0] + x @ truth[1:])
-    return x, (for_y.random(risk.shape) < risk).astype(float), risk
+    return x, (uniform < risk).astype(float), risk
 
 
-def _draw_covariates(design: _Design, count: int, rng: np.random.Generator) -> Floats:
-    x = rng.standard_normal((count, sum(design.split_sizes), design.n_covariates))
-    if design.correlation:
-        # Equal correlations stretch each row along its mean and shrink it in every other direction.
-        across = np.sqrt(1 - design.correlation)
-        along = np.sqrt(1 + (design.n_covariates - 1) * design.correlation)
-        x = across * x + (along - across) * x.mean(axis=2, keepdims=True)
-    return x
+def _correlate(x: Floats, correlation: float) -> Floats:
+    if not correlation:
+        return x
+    # Equal correlations stretch each row along its mean and shrink it in every other direction.
+    across, along = np.sqrt([1 - correlation, 1 + (x.shape[2] - 1) * correlation])
+    return across * x + (along - across) * x.mean(axis=2, keepdims=True)
 
 
 def _score_strategies(design: _Design, x: Floats, y: Floats) -> Columns:
@@ -195,16 +209,21 @@ def _score_strategies(design: _Design, x: Floats, y: Floats) -> Columns:
     steps = [adding[0], dropping[0], adding[-1], pruned[-1], dropping[-1]]
 
     truth = np.tile(design.true_coefficients, (len(y), 1))
-    fitted = [stack.coefficients(terms.model(step.included), step.fits) for step in steps]
+    estimates = (stack.estimate(terms.model(step.included), step.margin) for step in steps)
+    fitted, fits = zip(*estimates, strict=True)
     coefficients = np.stack([truth, *fitted], axis=1)
     slopes = coefficients[..., 1:]
+    log_odds = slopes @ x.mT
+    log_odds += coefficients[..., :1]
     edges = np.cumsum([0, *design.split_sizes])
-    by_split = [
-        losses_from_log_odds(y[:, None, rows], coefficients[..., :1] + slopes @ x[:, rows].mT)
+    each = [
+        losses_from_log_odds(y[:, rows], log_odds[:, strategy, rows])
+        for strategy in range(len(STRATEGIES))
         for rows in map(slice, edges, edges[1:])
     ]
-    losses = {name: np.stack([s[name] for s in by_split], axis=2) for name in by_split[0]}
-    separated = np.column_stack([np.zeros(len(y), bool), *(step.fits.separated for step in steps)])
+    shape = len(y), len(STRATEGIES), len(SPLITS)
+    losses = {name: np.column_stack([e[name] for e in each]).reshape(shape) for name in each[0]}
+    separated = np.column_stack([np.zeros(len(y), bool), *(fit.separated for fit in fits)])
     return {
         "mspe": losses.pop("brier"),
         **losses,
@@ -213,11 +232,11 @@ def _score_strategies(design: _Design, x: Floats, y: Floats) -> Columns:
     }
 
 
-def _select(mspe: Floats, rng: np.random.Generator) -> NDArray[np.bool_]:
+def _select(mspe: Floats, luck: Floats) -> NDArray[np.bool_]:
     validation = np.where(np.isin(STRATEGIES, CANDIDATES), mspe[..., 1], np.inf)
     # Strategies that found the same model differ only by rounding.
     tied = validation <= validation.min(axis=1, keepdims=True) + 1e-9
-    winner = np.where(tied, rng.random(tied.shape), -1).argmax(axis=1)
+    winner = np.where(tied, luck, -1).argmax(axis=1)
     return (np.arange(len(STRATEGIES)) == winner[:, None])[..., None]
 
 

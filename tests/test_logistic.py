@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.special import expit
 
 from course_utils.logistic import Stack, deviance
-from course_utils.search import Step, Terms, _preview
+from course_utils.search import Step, Terms, _preview, search
 
 seeds = st.integers(0, 10**6)
 
@@ -39,18 +39,33 @@ def test_separation_is_flagged_just_when_a_linear_program_finds_it(seed, binary)
         assert fits.separated[i] == (best.fun < -1e-7)
 
 
-@given(seeds, st.booleans())
-def test_no_candidate_beats_its_bound(seed, forward):
+@given(seeds, st.booleans(), st.sampled_from([1, 0.8, 1.3]))
+def test_no_candidate_beats_its_floor_even_from_a_rough_fit(seed, forward, stretch):
     x, y = draw(seed, 20, 50, 5)
     stack, terms, sets = Stack(x, y), Terms.one_per_column(5), np.arange(20)
     included = np.random.default_rng(seed).random((20, 5)) < 0.5
-    current = Step(included, stack.fit(sets, terms.model(included)))
-    who, term = np.nonzero(terms.movable(included, forward))
-    assume(len(who))
-    bound = _preview(stack, terms, sets, current, forward).lowest_aic[who, term]
-    exact = stack.fit(who, terms.model(included[who] ^ np.eye(5, dtype=bool)[term])).aic
-    assert (bound <= exact).all()
-    assert np.median(exact - bound) < 0.5  # or it would rule nothing out
+    fits = stack.fit(sets, terms.model(included))
+    current = Step(included, stretch * fits.margin, fits.separated)
+    who, move = np.nonzero(np.column_stack([terms.movable(included, forward), np.ones(20)]))
+    floor = _preview(stack, terms, sets, current, forward).floor[who, move]
+    exact = stack.fit(who, terms.model(included[who] ^ np.eye(6, 5, dtype=bool)[move])).aic
+    assert (floor <= exact).all()
+    assert np.median(exact - floor) < 0.5  # or it would rule nothing out
+
+
+@given(seeds, st.booleans(), st.sampled_from([0, 0.3, 1]))
+def test_a_stack_of_searches_takes_the_steps_that_fitting_everything_would(seed, forward, effect):
+    x, y = draw(seed, 30, 60, 7, effect)
+    columns = np.array([np.r_[-1, 0, 1, 1, 2, 3, 4, 4] == term for term in range(5)])
+    needs = np.zeros((5, 5), bool)
+    needs[4, [0, 1]] = needs[3, 2] = True
+    stack, terms, sets = Stack(x, y), Terms(columns, needs), np.arange(30)
+    path = [step.included for step in search(stack, terms, forward=forward)]
+    for before, after in zip(path, [*path[1:], path[-1]], strict=True):
+        moves = np.eye(6, 5, dtype=bool)
+        aic = np.column_stack([stack.fit(sets, terms.model(before ^ move)).aic for move in moves])
+        aic[:, :5][~terms.movable(before, forward)] = np.inf
+        assert stack.fit(sets, terms.model(after)).aic == pytest.approx(aic.min(axis=1), abs=2e-6)
 
 
 def test_deviance_is_finite_where_a_risk_rounds_to_zero():

@@ -103,8 +103,8 @@ def test_separated_fits_are_kept_and_flagged():
 
 @pytest.mark.parametrize("correlation", [-0.2, 0.6])
 def test_every_pair_has_the_correlation(correlation):
-    design = simulation._Design((10, 10, 80), 4, 0.25, correlation)
-    x = simulation._draw_covariates(design, 1000, np.random.default_rng(0)).reshape(-1, 4)
+    normal = np.random.default_rng(0).standard_normal((1000, 100, 4))
+    x = simulation._correlate(normal, correlation).reshape(-1, 4)
     assert np.cov(x.T) == pytest.approx(np.where(np.eye(4), 1, correlation), abs=0.02)
 
 

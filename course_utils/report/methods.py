@@ -69,11 +69,11 @@ def choose_method(
     names = list(problem.training.predictors)
     membership = np.array([[False, *(owner == name for owner in owners)] for name in names])
     learner = Logistic(select, Terms(membership, np.zeros((len(names), len(names)), bool)))
-    coefficients, step = learner.fit(rows[None], y[None])
-    selected = [name for name, chosen in zip(names, step.included[0], strict=True) if chosen]
+    coefficients, included, fits = learner.fit(rows[None], y[None])
+    selected = [name for name, chosen in zip(names, included[0], strict=True) if chosen]
     name = "logistic regression" + (f" with {select} selection" if select else "")
     unbounded = []
-    if step.fits.separated[0]:
+    if fits.separated[0]:
         used = x.loc[:, coefficients[0, 1:] != 0]
         unbounded = used.columns[separating(used.to_numpy(), learner(rows, y, rows))].tolist()
     return Method(name, learner, rows, x_new, selected if select else None, redundant, unbounded)
