@@ -86,9 +86,8 @@ def test_the_table_is_tidy(study):
 
 def test_the_seed_alone_decides(study):
     for n_jobs in (1, 3):
-        pd.testing.assert_frame_equal(
-            run_study(750, n_jobs=n_jobs), study[: 750 * 18], check_exact=True
-        )
+        pd.testing.assert_frame_equal(run_study(n_jobs=n_jobs), study, check_exact=True)
+    pd.testing.assert_frame_equal(run_study(750), study[: 750 * 18], rtol=1e-9)
     assert run_study(5)["mspe"].tolist() == pytest.approx(study["mspe"][:90].tolist())
     assert run_study(5, seed=1)["mspe"].tolist() != pytest.approx(study["mspe"][:90].tolist())
 
@@ -155,9 +154,9 @@ def test_a_dask_cluster_gives_the_same_table(study):
     }
     with Client(**settings) as client, joblib.parallel_config(backend="dask"):
         with get_task_stream(client) as stream:
-            table = run_study(750, n_jobs=-1)
+            table = run_study(n_jobs=-1)
         assert stream.data  # the cluster, and not our threads, did the work
-    pd.testing.assert_frame_equal(table, study[: 750 * 18], check_exact=True)
+    pd.testing.assert_frame_equal(table, study, check_exact=True)
 
 
 def test_drawn_outcomes_follow_their_risks():
