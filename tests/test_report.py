@@ -73,11 +73,12 @@ def test_the_shape_of_the_results():
     assert report.table.loc["auc", "cross_validated"] == approx(each.mean())
 
 
-def test_corrected_intervals_cover_the_truth():
-    fresh, outcomes, _ = draw_data(1, 20_000, 4, effect=0.8, seed=1000)
+@pytest.mark.parametrize("effect", [0, 0.8])
+def test_corrected_intervals_cover_the_truth(effect):
+    fresh, outcomes, _ = draw_data(1, 20_000, 4, effect=effect, seed=1000)
     covered = []
     for seed in range(60):
-        rows = simulated(200, 4, 0.8, seed)
+        rows = simulated(200, 4, effect, seed)
         truth = pd.Series(BINARY(outcomes[0], Logistic()(rows.drop(columns="y"), rows.y, fresh[0])))
         found = assess(rows, "y", n_boot=60).estimates.query(
             "model == 'model' and method == 'corrected'"
@@ -85,7 +86,40 @@ def test_corrected_intervals_cover_the_truth():
         covered.append(
             truth.astype(float).between(*found.set_index("measure")[["low", "high"]].T.to_numpy())
         )
-    assert 0.88 < np.mean(covered) < 0.99
+    # A missing interval counts as a miss, so no rule may keep them for the lucky samples alone.
+    assert np.mean(covered, axis=0).min() > 0.85
+    assert np.mean(covered) < 1
+
+
+def intervals(report, method="corrected"):
+    ours = report.estimates.query("model == 'model' and method == @method")
+    return set(ours.dropna(subset="low")["measure"])
+
+
+def test_long_tails_leave_no_interval_on_squared_errors():
+    report = assess(TITANIC[:500], "Fare", ["Pclass", "Sex"], new_data=TITANIC[500:])
+    assert intervals(report) == intervals(report, "external") == {"mae", "calibration_slope"}
+    assert "Prefer the MAE" in str(report)
+    assert "rmse" in intervals(assess(TITANIC, "Age", ["Pclass", "SibSp"]))
+
+
+def test_unequal_groups_count_for_less_and_the_report_says_so():
+    rows = simulated(400, 2, 0.8)
+    assert "auc" in intervals(assess(rows, "y", groups=np.arange(400) % 40))
+    report = assess(rows, "y", groups=np.repeat(np.arange(40), [61] * 4 + [5] * 12 + [4] * 24))
+    assert not intervals(report)
+    assert "the groups are worth 10 of equal size" in str(report)  # 400² / 15,568
+
+
+def test_new_data_gets_its_own_figure():
+    report = assess(TITANIC[:500], "Fare", ["Pclass"], new_data=TITANIC[500:], n_boot=0)
+    report.draw(new=True)
+    by_class = np.polyfit(TITANIC["Pclass"][:500], TITANIC["Fare"][:500], 1)
+    expected = np.column_stack([np.polyval(by_class, TITANIC["Pclass"]), TITANIC["Fare"]])[500:]
+    assert np.asarray(plt.gcf().axes[0].collections[0].get_offsets()) == approx(expected)
+    assert report._repr_html_().count("<img") == 2
+    with pytest.raises(ValueError, match="new_data"):
+        assess(TITANIC, "Fare", ["Pclass"], n_boot=0).draw(new=True)
 
 
 @pytest.mark.parametrize("select", ["forward", "backward"])
@@ -216,7 +250,8 @@ def test_the_bootstrap_is_not_trusted_for_tuning_or_heavy_overfitting():
     assert "cross-validates itself" in worries(simulated(), "y", model=search)
     report = assess(simulated(100, 15, effect=0), "y")
     assert "overfits heavily" in str(report)
-    assert report.estimates.query("model == 'model'")["low"].isna().all()
+    auc = report.estimates.query("model == 'model' and measure == 'auc'").set_index("method")
+    assert auc.loc["corrected", "low"] < 0.5 < auc.loc["corrected", "high"]
 
 
 def test_worries():

@@ -57,6 +57,7 @@ def assess(
         left_out=problem.left_out,
         estimates=results.estimates,
         predictions=results.predictions,
+        new_predictions=results.new_predictions,
         facts=describe(problem, method, results),
         worries=worries(problem, method, results),
     )

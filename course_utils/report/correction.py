@@ -10,15 +10,15 @@ from course_utils.resampling import Optimism, bootstrap_optimism
 
 _NO_FIGURE = "There is no bootstrap-corrected figure, because {}. Use the cross-validated one."
 _MEMORISES = _NO_FIGURE.format(
-    "this model memorises its rows: it does far better on them than on others, and the bootstrap "
-    "would test it largely on rows that it has seen"
+    "this model overfits so much that it all but memorises its rows, and the bootstrap would test "
+    "it largely on rows that it has seen"
 )
 _TUNES = _NO_FIGURE.format(
     "this model cross-validates itself, and a resample would put copies of a row in different folds"
 )
 _OVERFITS = (
     "The model overfits heavily, and then the corrected scores are often still too good. "
-    "They have no interval. Quote the cross-validated ones."
+    "Quote the cross-validated ones."
 )
 _LEAST = {"auc": 0, "brier": 0, "rmse": 0, "mae": 0}
 _MOST = {"auc": 1, "brier": 1, "r_squared": 1}
@@ -29,12 +29,14 @@ def correct(
     method: Method,
     measures: Measures,
     errors: tuple[Floats, Floats],
+    cross_validated: dict[str, float],
     n_boot: int,
     seed: int,
 ) -> tuple[Optimism | None, pd.DataFrame | None, str | None]:
     """Return the bootstrap, the corrected scores if they are sound, and any caution.
 
-    `errors` are the apparent and the cross-validated mean squared error.
+    `errors` are the apparent and the cross-validated mean squared error, and `cross_validated`
+    has every score.
     """
     training, is_binary = problem.training, problem.event is not None
     apparent, honest = (error + 1e-12 * training.y.var() for error in errors)
@@ -61,12 +63,26 @@ def correct(
     ):
         return optimism, None, _MEMORISES
 
-    # The gaps' spread is how far a corrected score strays, while the correction itself is small.
     headline = table.loc["auc" if is_binary else "r_squared"]
-    is_small = headline["optimism"] <= 1.5 * headline["spread"]
-    has_enough = table["n_used"] >= max(50, 0.99 * n_boot)
-    reach = 1.96 * table["spread"].where(has_enough & is_small & training.is_large(is_binary))
-    ends = pd.DataFrame({"estimate": estimate, "low": estimate - reach, "high": estimate + reach})
-    least, most = (pd.Series(limits).reindex(ends.index) for limits in (_LEAST, _MOST))
-    caution = _OVERFITS if not is_small and headline["optimism"] > 0.03 else None
-    return optimism, ends.clip(least, most, axis="index"), caution
+    overfits = headline["optimism"] > max(0.03, 1.5 * headline["spread"])
+    ends = _intervals(table, pd.Series(cross_validated, dtype=float))
+    has_enough = (table["n_used"] >= max(50, 0.99 * n_boot)) & training.is_large(is_binary)
+    ends = ends.where(has_enough & estimate.notna(), axis="index")
+    ends.insert(0, "estimate", estimate.clip(*_limits(estimate.index)))
+    return optimism, ends, _OVERFITS if overfits else None
+
+
+def _intervals(table: pd.DataFrame, cross_validated: pd.Series) -> pd.DataFrame:
+    """Allow for sampling, for doubt about the correction, and for cross-validation's opinion.
+
+    No interval is withheld for how the score came out: only the lucky samples would keep theirs.
+    `benchmarks/coverage.py` measures how often these hold.
+    """
+    reach = 1.96 * table["spread"] + table["optimism"].abs() / 2
+    both = pd.concat([table["corrected"], cross_validated], axis="columns")
+    ends = pd.DataFrame({"low": both.min(axis=1) - reach, "high": both.max(axis=1) + reach})
+    return ends.clip(*_limits(ends.index), axis="index")
+
+
+def _limits(measures: pd.Index) -> list[pd.Series]:
+    return [pd.Series(limits).reindex(measures) for limits in (_LEAST, _MOST)]

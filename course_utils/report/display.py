@@ -3,7 +3,7 @@
 import base64
 import io
 import textwrap
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -38,6 +38,7 @@ class Report:
     left_out: dict[Hashable, str]  # each column that was not used, and why
     estimates: pd.DataFrame  # tidy: model, measure, method, estimate, low, high
     predictions: pd.DataFrame  # observed, predicted (out of fold) and fold, for each row used
+    new_predictions: pd.DataFrame | None  # observed and predicted, for each new row used
     facts: dict[str, str]
     worries: list[str]
 
@@ -48,19 +49,23 @@ class Report:
         wide = ours.pivot(index="measure", columns="method", values="estimate")
         return wide.loc[ours["measure"].unique(), METHODS].rename_axis(index=None, columns=None)
 
-    def draw(self) -> str:
-        """Draw the figure from the out-of-fold predictions, and return its alt text."""
-        y, p = self.predictions.dropna()[["observed", "predicted"]].to_numpy().T
+    def draw(self, *, new: bool = False) -> str:
+        """Draw the out-of-fold predictions, or those for the `new` data; return the alt text."""
+        predictions = self.new_predictions if new else self.predictions
+        if predictions is None:
+            raise ValueError("There are no new predictions to draw. Give assess some new_data.")
+        title = "Predictions for the new data" if new else "Out-of-fold predictions"
+        y, p = predictions.dropna()[["observed", "predicted"]].to_numpy().T
         if self.event is None:
-            return _draw_residuals(y, p, self.outcome)
+            return _draw_residuals(y, p, self.outcome, title)
         names = ["Calibration", "ROC curve", "Decision curve"]
-        left, middle, right = plots.panels("Out-of-fold predictions", names, share=False)
+        left, middle, right = plots.panels(title, names, share=False)
         plots.calibration(calibration_table(y, p, int(np.clip(len(y) // 20, 2, 10))), ax=left)
         plots.roc(*roc_curve(y, p)[:2], ax=middle)
         thresholds = np.linspace(0, min(0.95, 1.1 * np.quantile(p, 0.99) + 0.01), 60)
         plots.decision_curve(net_benefit(y, p, thresholds), ax=right).set_box_aspect(1)
         right.figure.legend(*right.get_legend_handles_labels(), loc="outside lower right", ncols=3)
-        return "Calibration plot, ROC curve and decision curve of the out-of-fold predictions."
+        return f"Calibration plot, ROC curve and decision curve of the {title.lower()}."
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report as one offline HTML file. Only an earlier report is ever replaced."""
@@ -77,25 +82,28 @@ class Report:
         return "\n".join([*facts, "", self._cells().to_string(), "", *worries])
 
     def _repr_html_(self) -> str:
-        png = io.BytesIO()
-        with plots.course_style():
-            alt = self.draw()
-            plt.gcf().savefig(png, format="png")
-            plt.close()
         parts = self._parts()
-        return str(
-            parts.top()
-            + parts.figure(base64.b64encode(png.getvalue()).decode(), alt)
-            + parts.bottom()
-        )
+        page = parts.top()
+        with plots.course_style():
+            for alt in self._draw_each():
+                plt.gcf().savefig(png := io.BytesIO(), format="png")
+                plt.close()
+                page += parts.figure(base64.b64encode(png.getvalue()).decode(), alt)
+        return str(page + parts.bottom())
 
     def _ipython_display_(self) -> None:
         # The figure goes out as an image of its own, so that a notebook's text stays comparable.
         parts = self._parts()
         display({"text/html": str(parts.top()), "text/plain": repr(self)}, raw=True)
         with plots.course_style():
-            plots.show(self.draw())
+            for alt in self._draw_each():
+                plots.show(alt)
         display({"text/html": str(parts.bottom()), "text/plain": ""}, raw=True)
+
+    def _draw_each(self) -> Iterator[str]:
+        yield self.draw()
+        if self.new_predictions is not None:
+            yield self.draw(new=True)
 
     def _parts(self) -> Any:
         return _TEMPLATES.get_template("report.html").make_module(
@@ -124,12 +132,12 @@ class Report:
         return shown.fillna("–").rename_axis(index=[None, None], columns=None)
 
 
-def _draw_residuals(y: Floats, p: Floats, outcome: str) -> str:
+def _draw_residuals(y: Floats, p: Floats, outcome: str, title: str) -> str:
     names = ["Observed", "Residuals"]
-    left, right = plots.panels("Out-of-fold predictions", names, "Predicted", share=False)
+    left, right = plots.panels(title, names, "Predicted", share=False)
     for ax, values, slope in [(left, y, 1), (right, y - p, 0)]:
         ax.scatter(p, values, s=14, alpha=float(np.clip(300 / len(y), 0.05, 0.7)))
         ax.axline((p.mean(), slope * p.mean()), slope=slope, color="black", linestyle=":")
     left.set_ylabel(textwrap.shorten(outcome, 40), parse_math=False)
     right.set_ylabel("Observed − predicted")
-    return "Observed values and residuals against the out-of-fold predictions."
+    return f"Observed values and residuals against the {title.lower()}."

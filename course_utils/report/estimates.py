@@ -1,6 +1,6 @@
 """Score a method and the intercept-only model in each of the four ways."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from course_utils.resampling import Optimism, bootstrap_scores, out_of_fold
 
 N_FOLDS = 10
 N_EXTERNAL_RESAMPLES = 500
+LONG_TAILS = 2  # of excess kurtosis, which is 0 for normal errors
 MODELS = ["model", "intercept_only"]
 METHODS = ["apparent", "cross_validated", "corrected", "external"]
 
@@ -28,6 +29,7 @@ class Results:
 
     estimates: pd.DataFrame
     predictions: pd.DataFrame  # observed, predicted (out of fold) and fold, for each usable row
+    new_predictions: pd.DataFrame | None
     optimism: Optimism | None
     bootstrap_caution: str | None
 
@@ -41,7 +43,7 @@ def estimate(problem: Problem, method: Method, n_boot: int, seed: int) -> Result
     rival = Method("intercept only", InterceptOnly(), no_columns, new_columns)
     ours, theirs = (_score(problem, each, fold, n_boot, seed) for each in (method, rival))
     estimates = pd.concat([ours.estimates, theirs.estimates], keys=MODELS, names=["model"])
-    return Results(estimates.reset_index(), ours.predictions, ours.optimism, ours.bootstrap_caution)
+    return replace(ours, estimates=estimates.reset_index())
 
 
 def _deal_folds(sample: Sample, is_binary: bool, seed: int) -> Integers:
@@ -79,16 +81,31 @@ def _score(problem: Problem, method: Method, fold: Integers, n_boot: int, seed: 
     }
 
     errors = mean_squared_error(y, apparent), mean_squared_error(y[done], held_out[done])
-    optimism, corrected, caution = correct(problem, method, measures, errors, n_boot, seed)
+    optimism, corrected, caution = correct(
+        problem, method, measures, errors, cross_validated, n_boot, seed
+    )
     if corrected is not None:
         found["corrected"] = corrected
+    new_predictions = None
     if problem.new:
         p = np.asarray(method.fit_predict(method.x, y, method.x_new))
         found["external"] = _external(measures, problem.new, p, y.mean(), seed)
+        columns = {"observed": problem.new.y, "predicted": p}
+        new_predictions = pd.DataFrame(columns, problem.new.predictors.index)
+    for name, rows in [("corrected", predictions), ("external", new_predictions)]:
+        if problem.event is None and name in found and has_long_tails(rows):
+            squared = found[name].index.str.startswith(("rmse", "r_squared"))
+            found[name].loc[squared, ["low", "high"]] = np.nan
 
     names = dict.fromkeys(name for table in found.values() for name in table.index)
     index = pd.MultiIndex.from_product([list(names), METHODS], names=["measure", "method"])
-    return Results(pd.concat(found).swaplevel().reindex(index), predictions, optimism, caution)
+    estimates = pd.concat(found).swaplevel().reindex(index)
+    return Results(estimates, predictions, new_predictions, optimism, caution)
+
+
+def has_long_tails(predictions: pd.DataFrame) -> bool:
+    """Say whether a few large misses rule the squared error, so that no interval holds for it."""
+    return bool((predictions["observed"] - predictions["predicted"]).kurtosis() > LONG_TAILS)
 
 
 def _points(scores: dict[str, Floats]) -> pd.DataFrame:

@@ -36,8 +36,14 @@ class Sample:
 
     def is_large(self, is_binary: bool) -> bool:
         """Say whether there are enough events, rows and groups for an interval to hold."""
-        units = len(self.y) if self.groups is None else self.groups.nunique()
-        return min(units, self.n_scarce(is_binary)) >= LEAST_FOR_INTERVAL
+        return min(self.n_units(), self.n_scarce(is_binary)) >= LEAST_FOR_INTERVAL
+
+    def n_units(self) -> int:
+        """Count the rows or else the groups, of which unequal ones are worth fewer."""
+        if self.groups is None:
+            return len(self.y)
+        sizes = self.groups.value_counts().to_numpy(float)
+        return round(sizes.sum() ** 2 / (sizes**2).sum())
 
     def n_scarce(self, is_binary: bool) -> int:
         """Count what limits precision: the rows, or those with the rarer outcome."""

@@ -7,10 +7,10 @@ import pandas as pd
 
 from course_utils.discrimination import stacked_auc
 from course_utils.report.columns import DATES
-from course_utils.report.estimates import Results
+from course_utils.report.estimates import Results, has_long_tails
 from course_utils.report.facts import listed
 from course_utils.report.methods import Method
-from course_utils.report.preparation import Problem, Sample
+from course_utils.report.preparation import LEAST_FOR_INTERVAL, Problem, Sample
 
 _MISSING_CODES = {-9999, -999, -200, -99, 999, 9999}
 
@@ -32,6 +32,7 @@ def worries(problem: Problem, method: Method, results: Results) -> list[str]:
         *_about_performance(problem, results),
         *_about_the_fit(problem, method, results, strengths),
         *_about_rows(problem),
+        *_about_intervals(problem, results),
     ]
 
 
@@ -89,7 +90,7 @@ def _about_new_data(problem: Problem) -> Iterator[str]:
         )
     if (scarce := new.n_scarce(problem.event is not None)) < 100:
         kind = "to score" if problem.event is None else "of the rarer outcome"
-        yield f"The new data has only {scarce} rows {kind}, too few for a precise validation."
+        yield f"The new data has only {scarce} rows {kind}, too few to judge calibration well."
 
 
 def _about_values(problem: Problem) -> Iterator[str]:
@@ -176,4 +177,23 @@ def _about_rows(problem: Problem) -> Iterator[str]:
         yield (
             "The rows have dates or times, and the folds ignore them. To assess a forecast, "
             "pass the earlier rows as data and the later ones as new_data."
+        )
+
+
+def _about_intervals(problem: Problem, results: Results) -> Iterator[str]:
+    is_binary = problem.event is not None
+    samples = {"corrected": problem.training if results.optimism else None, "external": problem.new}
+    for method, sample in samples.items():
+        if sample is None or sample.is_large(is_binary):
+            continue
+        if (scarce := sample.n_scarce(is_binary)) < LEAST_FOR_INTERVAL:
+            found = f"there are {scarce} rows{' of the rarer outcome' if is_binary else ''}"
+        else:
+            found = f"the groups are worth {sample.n_units()} of equal size"
+        yield f"No {method} intervals: {found}, and {LEAST_FOR_INTERVAL} are needed."
+    predictions = [p for p in (results.predictions, results.new_predictions) if p is not None]
+    if not is_binary and any(map(has_long_tails, predictions)):
+        yield (
+            "A few large misses rule the squared error, and then no interval holds for RMSE or R². "
+            "Prefer the MAE, or transform the outcome."
         )
