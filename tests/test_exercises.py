@@ -110,6 +110,18 @@ def test_every_right_form_of_a_choice(answer):
     assert check("same_strain_later", answer)
 
 
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [("halved_risks", "the same"), ("more_shuffles", "same"), ("treat_all_at_prevalence", 0.0)],
+)
+def test_a_choice_in_other_words(name, answer):
+    assert check(name, answer)
+
+
+def test_a_wrong_answer_to_an_exact_question_is_not_blamed_on_rounding():
+    assert "not the answer" in check("events_needed", 500).message
+
+
 def test_rounding_that_hides_which_answer_it_is():
     assert "another digit" in check("rmse_new_data", 1.1).message
     assert check("rmse_new_data", 1.08)
@@ -133,6 +145,7 @@ def test_a_random_answer_may_differ_by_monte_carlo_noise():
         (lambda observed, low, high: None, "return statement"),
         (lambda observed, low, high: 0.25, "given ([1, 2, 3]"),
         (lambda observed, low, high: observed > low, "several values"),
+        (lambda y, low, high: 100 * np.mean((low <= y) & (y <= high)), "a percentage"),
         (0.25, "the function itself"),
     ],
 )

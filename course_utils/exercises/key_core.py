@@ -274,7 +274,8 @@ _EXTRAPOLATION: dict[str, Question] = {
             ),
             (
                 lambda mean, rate: np.sqrt(mean * rate),
-                "that has the right mean, but it treats `rate` as the scale throughout.",
+                "pass `scale=1 / rate`, by name: a second number without one is a shift. The shape"
+                " stays `mean * rate`.",
             ),
         ],
         bug=lambda mean, rate: np.sqrt(mean * rate) * rate,

@@ -61,14 +61,15 @@ class Open(Question):
 
 @dataclass(frozen=True)
 class Choice(Question):
-    """One of a few words. Letter case, spaces, hyphens and underscores do not matter."""
+    """One of a few words. Letter case, punctuation, "the" and "about" do not matter."""
 
     right: str
     mistakes: dict[str, str]
 
     def _judge(self, answer: Any) -> Feedback:
         def plain(word: object) -> str:
-            return re.sub(r"[\W_]+", "", str(word)).lower()
+            letters = re.sub(r"\b(the|about)\b|[\W_]", "", str(word).lower())
+            return "zero" if letters in ("0", "00") else letters
 
         given = np.ravel(np.asarray(answer, object))
         word = plain(given[0]) if given.size == 1 else None
@@ -118,7 +119,8 @@ class Number(Question):
             return Feedback("correct", "Correct.")
         if matched:
             return _wrong(self.mistakes[matched[0]])
-        if any(math.isclose(reading, float(f"{self.right:.1g}")) for reading in readings):
+        needs_rounding = self.right != float(f"{self.right:.2g}")
+        if needs_rounding and any(math.isclose(r, float(f"{self.right:.1g}")) for r in readings):
             return _wrong("that may be rounded too far. Give at least two significant digits.")
         return _wrong(f"{number:.4g} is not the answer, nor a slip that we recognise.")
 
@@ -168,6 +170,8 @@ class Function(Question):
         for mistake, why in self.mistakes:
             if all(map(_same, results, self._try(mistake))):
                 return _wrong(why)
+        if all(map(_same, results, (100 * np.asarray(want) for _, want in self.cases))):
+            return _wrong("your function returns a percentage. Return a share of one.")
         failed = agrees.index(False)
         if (
             np.ndim(self.cases[failed][1]) == 0
