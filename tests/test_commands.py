@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,11 @@ def contents(folder):
 def test_the_student_edition(tmp_path):
     folder = tmp_path / "my course" / "é"
     assert start(folder) == 0
-    assert sorted(contents(folder)) == ["00_welcome.ipynb", *NAMES, "your-own-data.md"]
+    guides = ["glossary.md", "which-measure.md", "which-split.svg", "your-own-data.md"]
+    for page in [*folder.glob("*.md"), folder / "00_welcome.ipynb"]:
+        links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+        assert all((folder / link).exists() for link in links)
+    assert sorted(contents(folder)) == ["00_welcome.ipynb", *NAMES, *guides]
     welcome = masters.read(folder / "00_welcome.ipynb").cells[0].source
     for master in masters.master_paths():
         assert f"]({master.name})" in welcome

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_markdown_cell, new_output
 from sphinx.cmd.build import build_main
 
 import course_utils
@@ -18,6 +18,7 @@ from course_utils.publishing.errors import CourseError
 
 MARK = "model-assessment-course book"
 _NOT_FOR_STUDENTS = {"formulas", "inputs", "locations", "number_text", "publishing"}
+_NO_SLIDERS = new_output("stream", text="Run this notebook in JupyterLab to move the sliders.")
 _SETTINGS = {
     "project": "Is this model any good?",
     "html_title": "Is this model any good?",
@@ -30,6 +31,8 @@ _SETTINGS = {
     "html_show_copyright": False,
     "html_domain_indices": False,
     "html_copy_source": False,
+    "html_static_path": [str(Path(__file__).with_name("templates") / "book.css")],
+    "html_css_files": ["book.css"],
     "nb_execution_mode": "off",
     "nb_ipywidgets_js": {},
     "myst_enable_extensions": ["dollarmath"],
@@ -93,7 +96,8 @@ def chapter(notebook: NotebookNode) -> NotebookNode:
     cells = [cell for cell in notebook.cells if masters.slide_type(cell) != "notes"]
     for cell in (cell for cell in cells if cell.cell_type == "code"):
         is_stub = "exercise" in masters.tags(cell)
-        cell.outputs = [out for out in cell.outputs if not (is_stub or masters.is_widget(out))]
+        cell.outputs = [_NO_SLIDERS if masters.is_widget(out) else out for out in cell.outputs]
+        cell.outputs = [] if is_stub else cell.outputs
         if alt := " ".join(filter(None, map(masters.alt_text, cell.outputs))):
             cell.metadata["mystnb"] = {"image": {"alt": alt, "width": "100%"}}
     notebook.cells = []

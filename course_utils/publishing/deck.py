@@ -57,7 +57,8 @@ def slides_of(notebook: NotebookNode, folder: Path) -> list[Slide]:
         elif kind == "skip":
             # A skipped heading opens a part, such as the exercises, that belongs to no slide.
             in_reading_section |= is_heading
-            if is_prose and not in_reading_section:
+            # Prose that ends in a colon only leads into a cell that the room will not see.
+            if is_prose and not in_reading_section and not cell.source.endswith(":"):
                 slide.prose.append(_prose(cell, folder))
         else:
             slide.clicks += kind == "fragment"

@@ -13,6 +13,7 @@ from course_utils.publishing import masters, writing
 from course_utils.publishing.errors import CourseError
 
 WELCOME = "00_welcome.ipynb"
+_GUIDES = ["glossary.md", "which-measure.md", "images/which-split.svg", "your-own-data.md"]
 
 _WELCOME_TEXT = """\
 # Is this model any good?
@@ -26,6 +27,9 @@ one that is here. For a fresh copy of a notebook or of this list, rename yours a
 
 Each notebook ends with exercises. `check("name", answer)` tells you how you did, `hint("name")`
 nudges you, and `solution("name")` shows the worked answer.
+
+To look things up, there is a [glossary](glossary.md), [the course on one page](which-measure.md),
+and the rules for [your own data](your-own-data.md).
 """
 
 
@@ -34,8 +38,11 @@ def start(folder: Path, edition: Callable[[NotebookNode], NotebookNode], *, laun
     notebooks = {path.name: edition(masters.read(path)) for path in masters.master_paths()}
     notebooks = {WELCOME: _welcome(notebooks), **notebooks}
     _prepare(folder)
-    guide = ROOT / "docs" / "your-own-data.md"
-    writing.create(folder / guide.name, guide.read_text("utf-8").replace("../notebooks/", ""))
+    for guide in map(Path, _GUIDES):
+        text = (ROOT / "docs" / guide).read_text("utf-8")
+        writing.create(
+            folder / guide.name, text.replace("../notebooks/", "").replace("images/", "")
+        )
     added = sum(
         writing.create(folder / name, nbformat.writes(notebook) + "\n")
         for name, notebook in notebooks.items()
