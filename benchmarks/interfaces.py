@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def notebooks() -> Iterator[Row]:
 
 
 def sliders() -> Iterator[Row]:
-    """Each slider's slowest stop, from release to a new image, against three replicates in R."""
+    """The slowest setting of each figure's sliders, against three replicates of the study in R."""
     matplotlib.use("agg")
     for path in masters.master_paths():
         cells = [cell.source for cell in masters.read(path).cells if cell.cell_type == "code"]
@@ -47,15 +48,13 @@ def sliders() -> Iterator[Row]:
             names: dict[str, Any] = {}
             with redirect_stdout(io.StringIO()):
                 exec("\n".join(cells[:end]), names)
-            for name, slider in eval(cells[end], names).sliders.items():
-                first, times = slider.value, []
-                for option in slider.options:
+            controls, times = eval(cells[end], names).sliders, []
+            for setting in product(*(slider.options for slider in controls.values())):
+                for slider, option in zip(controls.values(), setting, strict=True):
                     start, slider.value = time.perf_counter(), option
                     times.append(time.perf_counter() - start)
-                slider.value = first
-                yield Row(
-                    f"notebook {path.name[:2]}, `{name}`", max(times), None, 3 * r_replicate(), 1
-                )
+            work = f"notebook {path.name[:2]}, `{'`, `'.join(controls)}`"
+            yield Row(work, max(times), None, 3 * r_replicate(), 1)
 
 
 def commands() -> Iterator[Row]:

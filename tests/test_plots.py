@@ -87,6 +87,8 @@ def test_coefficients(ax):
 def test_folds(ax):
     held_out = [[True, False, False], [False, True, True]]
     assert plots.folds(held_out, ax=ax).collections[0].get_array().tolist() == held_out
+    drawn = plots.folds(held_out, ax=ax, unused=[False, False, True]).collections[1]
+    assert drawn.get_array().tolist() == [[1, 0, 2], [0, 1, 2]]
 
 
 def test_titers_and_band(ax):

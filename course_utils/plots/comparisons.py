@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from course_utils.plots.style import COLORS
@@ -19,6 +20,7 @@ def strategy_boxes(table: pd.DataFrame, x: str, y: str, *, ax: Axes) -> Axes:
     width = 0.84 / len(strategies)
     for (level, strategy), values in table.groupby([x, "strategy"], observed=True)[y]:
         color = COLORS[strategy]
+        fill = to_rgba(color, 0 if strategy == "truth" else 0.45)  # pale black would look grey
         ax.boxplot(
             values,
             positions=[levels.index(level) - 0.42 + width * (strategies.index(strategy) + 0.5)],
@@ -28,7 +30,7 @@ def strategy_boxes(table: pd.DataFrame, x: str, y: str, *, ax: Axes) -> Axes:
             showcaps=False,
             patch_artist=True,
             manage_ticks=False,
-            boxprops={"facecolor": to_rgba(color, 0.45), "edgecolor": color},
+            boxprops={"facecolor": fill, "edgecolor": color},
             whiskerprops={"color": color, "linewidth": 1.5},
             medianprops={"color": color, "linewidth": 2.5},
             label=strategy if level == levels[0] else None,
@@ -40,8 +42,9 @@ def strategy_boxes(table: pd.DataFrame, x: str, y: str, *, ax: Axes) -> Axes:
 def estimates(table: pd.DataFrame, *, ax: Axes, truth: float | None = None) -> Axes:
     """Draw a row of dots for each column of `table`, one a data set, with a bar at their mean."""
     jitter = np.linspace(-0.25, 0.25, len(table))
+    size = float(np.clip(2000 / len(table), 4, 26))  # so that many dots do not merge
     for place, (_, values) in enumerate(table.items()):
-        ax.scatter(values, place + jitter, s=18, alpha=0.6, color=COLORS["sky"], linewidth=0)
+        ax.scatter(values, place + jitter, s=size, alpha=0.85, color=COLORS["sky"], linewidth=0)
     places = np.arange(table.shape[1])
     ax.vlines(table.mean(), places - 0.35, places + 0.35, color=COLORS["blue"], lw=4, label="mean")
     if truth is not None:
@@ -71,15 +74,17 @@ def coefficients(fitted: pd.Series, truth: pd.Series, *, ax: Axes) -> Axes:
     return ax
 
 
-def folds(held_out: ArrayLike, *, ax: Axes) -> Axes:
-    """Draw which rows (across) are held out in each round (down) of a cross-validation."""
-    flags = np.asarray(held_out, bool)
-    n_rounds, n_rows = flags.shape
+def folds(held_out: ArrayLike, *, ax: Axes, unused: ArrayLike = False) -> Axes:
+    """Draw which rows (across) are held out, or `unused`, in each round (down) of a splitter."""
+    roles = np.where(unused, 2, np.asarray(held_out, bool))
+    n_rounds, n_rows = roles.shape
     colors = {"fit": COLORS["training"], "predict": COLORS["new"]}
+    colors |= {"unused": "gainsboro"} if np.any(unused) else {}
     edges = np.arange(n_rows + 1) + 0.5, np.arange(n_rounds + 1) + 0.5
     palette = ListedColormap(list(colors.values()))
-    ax.pcolormesh(*edges, flags, cmap=palette, vmin=0, vmax=1, edgecolor="white")
+    ax.pcolormesh(*edges, roles, cmap=palette, vmin=0, vmax=len(colors) - 1, edgecolor="white")
     ax.set(xlabel="Row", ylabel="Round", yticks=range(1, n_rounds + 1), ylim=(n_rounds + 0.5, 0.5))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 5, 10]))
     handles = [Patch(color=color, label=label) for label, color in colors.items()]
     ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1.02, 0.5))
     return ax
