@@ -230,8 +230,10 @@ def _newton(columns: Floats, start: Floats, *, stop_when_perfect: bool) -> tuple
             separated[running[done]] = (perfect | (longest > 0.5))[done]
             running, columns, margin = running[~done], columns[~done], margin[~done]
         if not len(running):
-            return fitted, separated
-    raise RuntimeError(f"A logistic fit did not converge in {MAX_ITERATIONS} iterations.")
+            break
+    # A fit that is still going is crawling towards infinite estimates. Like R's glm, stop it there.
+    fitted[running], separated[running] = margin, True
+    return fitted, separated
 
 
 def _halve_until_better(margin: Floats, step: Floats, risky: Integers) -> None:

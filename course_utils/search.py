@@ -98,8 +98,8 @@ class Step:
 class _Preview:
     """What one Newton step says about each candidate."""
 
-    stay: Floats  # (sets, rows): the margins after a step within the current model
-    changes: list[tuple[Integers, Floats]]  # groups of candidates, and what each adds to `stay`
+    base: Floats  # (sets, rows): the margins after a step within the current model
+    changes: list[tuple[Integers, Floats]]  # groups of candidates, and what each adds to `base`
     trusted: Flags  # this and the rest are (sets, candidates)
     statistic: Floats  # approximate change in deviance: minus the score, or the Wald statistic
     penalty: Integers
@@ -107,7 +107,7 @@ class _Preview:
 
     def margin(self, who: Integers, candidate: Integers) -> Floats:
         """Return the margins after each candidate's step, or 0 where the step is not trusted."""
-        margin = self.stay[who]
+        margin = self.base[who]
         for group, change in self.changes:
             member, place = np.nonzero(group[who] == candidate[:, None])
             margin[member] += change[who[member], place]
@@ -126,7 +126,7 @@ def search(stack: Stack, terms: Terms, *, forward: bool) -> Iterator[Step]:
     while len(running := running[terms.movable(step.included[running], forward).any(axis=1)]):
         best = _best_move(stack, terms, running, step[running], forward)
         moved = (best.included != step.included[running]).any(axis=1)
-        step = step[sets]
+        step = step[sets]  # a copy, since the caller may have kept the last one
         step[running] = best
         if len(running := running[moved]):
             yield step
@@ -186,7 +186,11 @@ def _preview(stack: Stack, terms: Terms, sets: Integers, current: Step, forward:
     weighted = inside * weight[:, None]
     inverse = np.linalg.inv(information(inside, weighted))
     own_step = np.vecmat(np.matvec(inverse, np.matvec(inside, miss)), inside)
-    own_step[current.fragile] = 0
+    # Rows with no weight, such as wild outliers, can leave a column with next to nothing to add.
+    is_used = np.arange(inside.shape[1]) < model.sum(axis=1)[:, None]
+    variance = np.abs(np.einsum("sii->si", inverse))
+    fragile = current.fragile | (is_used & (variance > WELL_APART**-2)).any(axis=1)
+    own_step[fragile] = 0
     each = np.arange(len(sets))[:, None]
 
     def directions(columns: Integers) -> Floats:
@@ -197,8 +201,9 @@ def _preview(stack: Stack, terms: Terms, sets: Integers, current: Step, forward:
         outside -= outside @ weighted.mT @ inverse @ inside
         return outside
 
-    stay, changes = current.margin + own_step, []
-    pull = miss if forward else -weight * stay
+    base, changes = current.margin + own_step, []
+    # Adding a term follows the residuals along its directions; dropping one undoes the fit there.
+    pull = miss if forward else -weight * base
     shape = len(sets), len(terms.columns) + 1
     trusted, statistic, floor = np.zeros(shape, bool), np.zeros(shape), np.zeros(shape)
     for group, columns in terms.candidates(current.included, forward):
@@ -209,11 +214,11 @@ def _preview(stack: Stack, terms: Terms, sets: Integers, current: Step, forward:
         share = np.ones(group.shape) if forward else _far_enough(squared, columns.shape[2])
         floor[each, group] = _deviance_floor(miss - weight * own_step, weight, change, share)
 
-    trusted[current.fragile] = False
+    trusted[fragile] = False
     widths = np.append(terms.widths, 0)
     penalty = 2 * (model.sum(axis=1)[:, None] + (widths if forward else -widths))
     floor = np.where(trusted, floor + penalty, -np.inf)
-    return _Preview(stay, changes, trusted, statistic, penalty, floor)
+    return _Preview(base, changes, trusted, statistic, penalty, floor)
 
 
 def _project(basis: Floats, weight: Floats, pull: Floats) -> tuple[Floats, Floats, Flags]:
@@ -227,6 +232,7 @@ def _project(basis: Floats, weight: Floats, pull: Floats) -> tuple[Floats, Float
 
 def _far_enough(wald: Floats, width: int) -> Floats:
     """Return the share of each backward step that proves it loses. A long step has no floor."""
+    # A little past the shortest step is enough, and so is the 2 a column that AIC would refund.
     reach = wald.min(axis=1, keepdims=True, initial=2 * width) + 0.1
     return np.sqrt(reach / np.maximum(wald, reach))
 

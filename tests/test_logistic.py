@@ -70,3 +70,22 @@ def test_a_stack_of_searches_takes_the_steps_that_fitting_everything_would(seed,
 
 def test_deviance_is_finite_where_a_risk_rounds_to_zero():
     assert deviance(np.array([-1000.0, 1000.0])) == 2000
+
+
+@pytest.mark.parametrize("code", [99_999, 10**7])
+def test_wild_outliers_leave_nothing_behind_when_their_columns_are_dropped(code):
+    x, y = draw(0, 200, 100, 6, effect=0.2)
+    x[:, 0, 4] = x[:, 1, 5] = code
+    stack, terms, sets = Stack(x, y), Terms.one_per_column(6), np.arange(200)
+    for step in search(stack, terms, forward=False):
+        warm, cold = (stack.fit(sets, terms.model(step.included), s) for s in (step.margin, None))
+        assert warm.deviance == pytest.approx(cold.deviance, abs=1e-3)
+
+
+def test_a_fit_that_crawls_towards_separation_is_stopped_and_flagged():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 80, (2000, 60))
+    y = (rng.random(age.shape) < expit((age - 50) / 4)).astype(float)
+    coefficients, fits = Stack(age[..., None] ** np.arange(1, 6), y).fit_all_columns()
+    assert np.isfinite(coefficients).all()
+    assert fits.separated[fits.margin.min(axis=1) > 0].all()
