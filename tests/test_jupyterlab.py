@@ -47,5 +47,8 @@ def test_a_slider_moves_in_a_live_deck(open_lab):
     page.locator("[data-command='deck:toggle']:visible").click()
     question = page.get_by_role("strong").filter(has_text="Can it predict the next rabbit?")
     expect(question).to_have_css("font-size", "22px")
+    page.mouse.wheel(0, 600)
+    page.wait_for_timeout(500)
+    expect(question).to_be_in_viewport()
     move_the_slider(page, page.locator(".jp-deck-mod-direction-forward").click)
     expect(page.get_by_role("heading", name="4. Validation on new data")).to_be_hidden()

@@ -37,7 +37,7 @@ def simulated(n_rows=120, n_covariates=2, effect=1.0, seed=0):
 
 
 def worries(*arguments, **options):
-    return " ".join(assess(*arguments, **{"n_boot": 20, **options}).worries)
+    return " ".join(assess(*arguments, **{"n_boot": 50, **options}).worries)
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,8 @@ def test_the_shape_of_the_results():
     report = assess(TITANIC, "Survived", BASIC, n_boot=20)
     assert list(report.table) == ["apparent", "cross_validated", "corrected", "external"]
     assert list(report.estimates) == ["model", "measure", "method", "estimate", "low", "high"]
+    assert report.to_quote == "corrected"
+    assert "under 50 usable resamples" in str(report)
     rival = report.estimates.query("model == 'intercept_only' and measure == 'auc'")
     assert rival["estimate"].dropna().tolist() == [0.5] * 3
     folds = report.predictions.groupby("fold")
@@ -100,6 +102,7 @@ def test_long_tails_leave_no_interval_on_squared_errors():
     report = assess(TITANIC[:500], "Fare", ["Pclass", "Sex"], new_data=TITANIC[500:])
     assert intervals(report) == intervals(report, "external") == {"mae", "calibration_slope"}
     assert "Prefer the MAE" in str(report)
+    assert report.to_quote == "external"
     assert "rmse" in intervals(assess(TITANIC, "Age", ["Pclass", "SibSp"]))
 
 
@@ -250,6 +253,7 @@ def test_the_bootstrap_is_not_trusted_for_tuning_or_heavy_overfitting():
     assert "cross-validates itself" in worries(simulated(), "y", model=search)
     report = assess(simulated(100, 15, effect=0), "y")
     assert "overfits heavily" in str(report)
+    assert report.to_quote == "cross_validated"
     auc = report.estimates.query("model == 'model' and measure == 'auc'").set_index("method")
     assert auc.loc["corrected", "low"] < 0.5 < auc.loc["corrected", "high"]
 

@@ -11,6 +11,7 @@ _LECTURE_HALL = {
     "--jp-content-font-size1": "22px",
     "--jp-code-font-size": "18px",
     "& .jp-InputPlaceholder, & .jp-InputPrompt, & .jp-OutputPrompt": {"display": "none"},
+    "& .jp-WindowedPanel-outer::after": {"display": "none !important"},  # no scrolling past the end
     "& .jp-RenderedHTMLCommon table": {"font-size": "20px"},
     "& .jp-RenderedImage img, & .widget-html img": {"width": "auto", "max-height": "56vh"},
 }

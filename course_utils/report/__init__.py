@@ -58,6 +58,7 @@ def assess(
         estimates=results.estimates,
         predictions=results.predictions,
         new_predictions=results.new_predictions,
+        to_quote=results.to_quote,
         facts=describe(problem, method, results),
         worries=worries(problem, method, results),
     )

@@ -1,5 +1,7 @@
 """Run the optimism bootstrap, and decide how far its answer can be trusted."""
 
+import math
+
 import pandas as pd
 
 from course_utils.inputs import Floats
@@ -66,16 +68,21 @@ def correct(
     headline = table.loc["auc" if is_binary else "r_squared"]
     overfits = headline["optimism"] > max(0.03, 1.5 * headline["spread"])
     ends = _intervals(table, pd.Series(cross_validated, dtype=float))
-    has_enough = (table["n_used"] >= max(50, 0.99 * n_boot)) & training.is_large(is_binary)
+    has_enough = (table["n_used"] >= resamples_needed(n_boot)) & training.is_large(is_binary)
     ends = ends.where(has_enough & estimate.notna(), axis="index")
     ends.insert(0, "estimate", estimate.clip(*_limits(estimate.index)))
     return optimism, ends, _OVERFITS if overfits else None
 
 
+def resamples_needed(n_boot: int) -> int:
+    """Return how many resamples must give a score for it to have an interval."""
+    return max(50, math.ceil(0.99 * n_boot))
+
+
 def _intervals(table: pd.DataFrame, cross_validated: pd.Series) -> pd.DataFrame:
     """Allow for sampling, for doubt about the correction, and for cross-validation's opinion.
 
-    No interval is withheld for how the score came out: only the lucky samples would keep theirs.
+    Heavy overfitting widens an interval. Withholding it would leave one to lucky samples alone.
     `benchmarks/coverage.py` measures how often these hold.
     """
     reach = 1.96 * table["spread"] + table["optimism"].abs() / 2

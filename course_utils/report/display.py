@@ -39,6 +39,7 @@ class Report:
     estimates: pd.DataFrame  # tidy: model, measure, method, estimate, low, high
     predictions: pd.DataFrame  # observed, predicted (out of fold) and fold, for each row used
     new_predictions: pd.DataFrame | None  # observed and predicted, for each new row used
+    to_quote: str  # the column of `table` that is most to be trusted
     facts: dict[str, str]
     worries: list[str]
 

@@ -33,6 +33,12 @@ class Results:
     optimism: Optimism | None
     bootstrap_caution: str | None
 
+    @property
+    def to_quote(self) -> str:
+        if self.new_predictions is not None:
+            return "external"
+        return "corrected" if self.optimism and not self.bootstrap_caution else "cross_validated"
+
 
 def estimate(problem: Problem, method: Method, n_boot: int, seed: int) -> Results:
     """Cross-validate, bootstrap and, with new data, validate externally."""

@@ -217,7 +217,8 @@ def _sample(
     if usable.sum() < MIN_ROWS:
         raise ValueError(
             f"Only {usable.sum()} of {len(y)} rows are complete, and an assessment needs "
-            f"{MIN_ROWS}. Missing values by column: {missing}."
+            f"{MIN_ROWS}, in new data too."
+            + (f" Missing values by column: {missing}." if missing else "")
         )
     for column in [y, *(column for _, column in predictors.select_dtypes(float).items())]:
         if np.isinf(column[usable]).any():

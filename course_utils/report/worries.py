@@ -7,6 +7,7 @@ import pandas as pd
 
 from course_utils.discrimination import stacked_auc
 from course_utils.report.columns import DATES
+from course_utils.report.correction import resamples_needed
 from course_utils.report.estimates import Results, has_long_tails
 from course_utils.report.facts import listed
 from course_utils.report.methods import Method
@@ -191,6 +192,10 @@ def _about_intervals(problem: Problem, results: Results) -> Iterator[str]:
         else:
             found = f"the groups are worth {sample.n_units()} of equal size"
         yield f"No {method} intervals: {found}, and {LEAST_FOR_INTERVAL} are needed."
+    if optimism := results.optimism:
+        needed, counts = resamples_needed(optimism.n_asked), optimism.table["n_used"]
+        if len(short := counts.index[counts.between(1, needed - 1)].str.replace("_", " ")):
+            yield f"No corrected interval for {listed(short)}: under {needed} usable resamples."
     predictions = [p for p in (results.predictions, results.new_predictions) if p is not None]
     if not is_binary and any(map(has_long_tails, predictions)):
         yield (
