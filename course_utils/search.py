@@ -182,12 +182,12 @@ def _winner(contenders: Flags, fits: Fits, statistic: Floats, forward: bool) -> 
 def _preview(stack: Stack, terms: Terms, sets: Integers, current: Step, forward: bool) -> _Preview:
     miss, weight = miss_and_weight(current.margin)
     model = terms.model(current.included)
-    inside, _ = stack.gather(sets, model)
+    inside, places = stack.gather(sets, model)
     weighted = inside * weight[:, None]
     inverse = np.linalg.inv(information(inside, weighted))
     own_step = np.vecmat(np.matvec(inverse, np.matvec(inside, miss)), inside)
     # Rows with no weight, such as wild outliers, can leave a column with next to nothing to add.
-    is_used = np.arange(inside.shape[1]) < model.sum(axis=1)[:, None]
+    is_used = np.take_along_axis(model, places, axis=1)
     variance = np.abs(np.einsum("sii->si", inverse))
     fragile = current.fragile | (is_used & (variance > WELL_APART**-2)).any(axis=1)
     own_step[fragile] = 0
