@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
-from report_data import BASIC, TITANIC, WOMEN, linear, quick, simulated, worries
+from report_data import BASIC, TITANIC, WOMEN, linear, quick, quoted, simulated, worries
 from scipy.special import expit
-from sklearn.linear_model import LinearRegression
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import ExtraTreeClassifier
 
 from course_utils.files import read_table
@@ -109,6 +111,26 @@ def test_copies_are_seen_with_a_single_predictor(times, timed):
     options = {"time": np.arange(len(rows))} if timed and times == 2 else {}
     report = quick(rows, "y", model=ExtraTreeClassifier(), **options)
     assert report.table.loc["auc", "cross_validated"] == approx(0.5, abs=0.15)
+
+
+def test_a_table_entered_twice_is_no_more_certain_however_coarse_its_predictors():
+    rows = WOMEN.assign(older=WOMEN["age"] > 30, heavy=WOMEN["bmi"] > 33)
+    once, twice = (quick(pd.concat([rows] * n), "type", ["older", "heavy"]) for n in (1, 2))
+    widths = [quoted(report).eval("high - low").dropna().tolist() for report in (once, twice)]
+    assert widths[1] == approx(widths[0], rel=0.1)
+    assert "532 rows repeat every column of another" in " ".join(twice.worries)
+
+
+def test_rows_that_are_only_alike_are_not_called_copies_and_the_remedy_works():
+    model = make_pipeline(SimpleImputer(), LogisticRegression())
+    arguments = TITANIC, "Survived", ["Sex", "Age", "Fare", "Pclass"]
+    assert "separate case, pass groups=False" in worries(*arguments, model=model)
+    assert "copies" not in str(quick(*arguments, model=model, groups=False))
+
+
+def test_a_column_that_restates_the_outcome_does_not_make_rows_copies():
+    rows = TITANIC[["Survived", "Sex", "Pclass", "Embarked"]].eval("alive = Survived == 1")
+    assert "no sign of copying" in str(quick(rows, "Survived", ["Sex", "Pclass"]))
 
 
 def test_derived_columns_do_not_make_rows_copies():

@@ -1,6 +1,7 @@
 """Tell copied rows from those that share their predictors by chance."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,15 @@ import pandas as pd
 from course_utils._inputs import Floats, Integers
 
 COARSE = 20  # rows for each pattern; with more, new rows will repeat the patterns too
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Rows that repeat one another."""
+
+    patterns: Integers  # numbers the different rows
+    are_copies: bool = False  # or may be
+    shared: str = "the predictors"
 
 
 def fingerprints(rows: pd.DataFrame, *, shuffled: bool = False) -> Integers:
@@ -19,7 +29,24 @@ def fingerprints(rows: pd.DataFrame, *, shuffled: bool = False) -> Integers:
     return mixed.view(np.intp)
 
 
-def twins_agree(patterns: Integers, y: Floats) -> bool:
+def find(
+    predictors: pd.DataFrame, whole: pd.DataFrame, y: Floats, is_binary: bool, counts_twins: bool
+) -> Twins:
+    """Look for copies among the predictors, and then among the `whole` rows."""
+    patterns, events = _patterns(predictors), y if is_binary else None
+    if _twins_agree(patterns, y) or (counts_twins and _too_many_twins(predictors, events)):
+        return Twins(patterns, True)
+    # Coarse predictors hide copying. Agreement is no sign here: a column may restate the outcome.
+    if counts_twins and _too_many_twins(whole, events):
+        return Twins(_patterns(whole), True, "every column")
+    return Twins(patterns)
+
+
+def _patterns(table: pd.DataFrame) -> Integers:
+    return pd.factorize(fingerprints(table))[0]
+
+
+def _twins_agree(patterns: Integers, y: Floats) -> bool:
     """Say whether rows with the same predictors nearly always have the same outcome."""
     previous = pd.Series(y).groupby(patterns).shift().to_numpy()
     has_twin = ~np.isnan(previous)
@@ -27,12 +54,13 @@ def twins_agree(patterns: Integers, y: Floats) -> bool:
     return bool(by_chance >= 5 and (previous != y)[has_twin].sum() < by_chance / 6)
 
 
-def too_many_twins(patterns: Integers, predictors: pd.DataFrame, events: Floats | None) -> bool:
-    """Say whether far more rows have a twin than the fineness of the predictors allows."""
+def _too_many_twins(table: pd.DataFrame, events: Floats | None) -> bool:
+    """Say whether far more rows have a twin than the fineness of the columns allows."""
+    patterns = _patterns(table)
     sizes = np.bincount(patterns)
     if not len(sizes) < len(patterns) <= COARSE * len(sizes):
         return False
-    if np.mean(sizes[patterns] == 1) < 0.1 and any(_is_fine(c) for _, c in predictors.items()):
+    if np.mean(sizes[patterns] == 1) < 0.1 and any(_is_fine(c) for _, c in table.items()):
         return True
 
     def odds_of_a_twin(rows: Integers) -> float:
@@ -47,7 +75,7 @@ def too_many_twins(patterns: Integers, predictors: pd.DataFrame, events: Floats 
             for rows in classes
         )
 
-    return is_past_chance(predictors) and is_past_chance(_underived(predictors))
+    return is_past_chance(table) and is_past_chance(_underived(table))
 
 
 def _is_fine(column: pd.Series) -> bool:
@@ -56,14 +84,14 @@ def _is_fine(column: pd.Series) -> bool:
     return len(values) > 2 and 20 * len(values) * np.diff(values).min() < np.ptp(values)
 
 
-def _underived(predictors: pd.DataFrame) -> pd.DataFrame:
+def _underived(table: pd.DataFrame) -> pd.DataFrame:
     """Drop columns such as age squared, which shuffling would turn into new information."""
-    counts = predictors.nunique(dropna=False)
+    counts = table.nunique(dropna=False)
     sources: list[Hashable] = []
     derived = []
     for name in counts.sort_values(ascending=False, kind="stable").index:
-        if any(len(set(fingerprints(predictors[[s, name]]))) == counts[s] for s in sources[:3]):
+        if any(len(set(fingerprints(table[[s, name]]))) == counts[s] for s in sources[:3]):
             derived.append(name)
-        elif not _is_fine(predictors[name]):
+        elif not _is_fine(table[name]):
             sources.append(name)
-    return predictors.drop(columns=derived)
+    return table.drop(columns=derived)

@@ -85,10 +85,11 @@ def about_the_design(problem: Problem, has_new_data: bool) -> Iterator[str]:
             f"Rows that share a label of {listed(repeated)} were not kept together. If the model "
             f"is to predict for new ones, these scores may flatter it: pass groups={repeated[0]!r}."
         )
-    if training.grouping.has_many_copies:
+    if (grouping := training.grouping).has_many_copies:
         yield (
-            f"{training.grouping.n_repeats:,} rows repeat the predictors of another, and look "
-            "like copies. If they were entered twice, or oversampled, remove them."
+            f"{grouping.n_repeats:,} rows repeat {grouping.shared} of another, and were "
+            "kept with it in case they are copies. If they were entered twice, or oversampled, "
+            "remove them. If every row is a separate case, pass groups=False."
         )
 
 

@@ -188,12 +188,12 @@ def _rows(sample: Sample) -> str:
 def together(sample: Sample) -> str:
     grouping, sentences = sample.grouping, []
     if grouping.by:
-        reasons = listed(grouping.by) + " and by their predictors" * grouping.has_copies
+        reasons = listed(grouping.by) + " and with their copies" * grouping.has_copies
         sentences.append(
             f"Rows were kept together by {reasons}, in {len(grouping.sizes):,} groups."
         )
     if grouping.n_repeats and (grouping.has_copies or not grouping.by):
         fate = "and stayed with it" if grouping.has_copies else "with no sign of copying"
         rows = "1 row repeats" if grouping.n_repeats == 1 else f"{grouping.n_repeats:,} rows repeat"
-        sentences.append(f"{rows} the predictors of another, {fate}.")
+        sentences.append(f"{rows} {grouping.shared} of another, {fate}.")
     return " ".join(sentences)

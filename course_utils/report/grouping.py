@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from course_utils._inputs import Integers
+from course_utils.report.copies import Twins
 from course_utils.report.labels import plain
 
 FEWEST_GUESSED = 5  # groups, for a column that only looks like an ID
@@ -21,8 +22,9 @@ class Grouping:
 
     units: Integers  # for each row, a number from 0
     by: list[Hashable]  # the columns that were followed
-    n_repeats: int  # rows with the same predictors as an earlier one
-    has_copies: bool  # they look like copies, and so they are kept together
+    n_repeats: int  # rows that repeat an earlier one
+    shared: str  # what they repeat of it
+    has_copies: bool  # they may be copies, and so they are kept together
 
     @property
     def sizes(self) -> Integers:
@@ -38,23 +40,19 @@ class Grouping:
         return self.has_many_copies or (bool(self.by) and len(self.sizes) < len(self.units))
 
 
-def keep_together(
-    given: pd.Series | None, ids: list[pd.Series], patterns: Integers, are_copies: bool
-) -> Grouping:
-    """Join rows by the `given` groups, then by each ID and by copying, while enough groups remain.
-
-    `patterns` numbers the different rows of predictors.
-    """
-    units, by = np.arange(len(patterns)), []
+def keep_together(given: pd.Series | None, ids: list[pd.Series], twins: Twins) -> Grouping:
+    """Join rows by the `given` groups, then by each ID and by copying, while enough remain."""
+    units, by = np.arange(len(twins.patterns)), []
     if given is not None:
         units, by = _numbered(given), [given.name]
     for column in sorted(ids, key=lambda column: -column.nunique()):
         joined = _join(units, _numbered(column))
         if joined.max() + 1 >= (FEWEST_JOINED if by else FEWEST_GUESSED):
             units, by = joined, [*by, column.name]
-    if are_copies := are_copies and (joined := _join(units, patterns)).max() + 1 >= FEWEST_JOINED:
-        units = joined
-    return Grouping(units, by, len(patterns) - int(patterns.max()) - 1, bool(are_copies))
+    joined = _join(units, twins.patterns) if twins.are_copies else units
+    has_copies = bool(twins.are_copies and joined.max() + 1 >= FEWEST_JOINED)
+    n_repeats = len(units) - int(twins.patterns.max()) - 1
+    return Grouping(joined if has_copies else units, by, n_repeats, twins.shared, has_copies)
 
 
 def _numbered(labels: pd.Series) -> Integers:

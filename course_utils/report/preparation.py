@@ -128,23 +128,19 @@ class Problem:
                 labels.check_not_numbers_as_text(self.tidied[name])
 
     def _grouping(
-        self, rows: pd.DataFrame, values: pd.DataFrame, y: Floats, given: pd.Series | None
+        self, rows: pd.DataFrame, whole: pd.DataFrame, y: Floats, given: pd.Series | None
     ) -> Grouping:
         ids = [name for name, why in self.doubts.items() if why in roles.GROUPING]
-        columns = [rows[name] for name in ids if name in rows and name not in values]
+        columns = [rows[name] for name in ids if name in rows and name not in self.predictors]
         for name in (name for name in rows.index.names if name and name not in rows):
             level = pd.Series(rows.index.get_level_values(name))
             if roles.REPEATED_ID in roles.doubts({name: labels.tidy(level)}, None).values():
                 columns.append(level)
-        patterns, are_copies = np.arange(len(y)), False
-        if self.finds_copies and len(values.columns):
-            patterns = pd.factorize(copies.fingerprints(values))[0]
-            # Over time the same subjects may return, and only whole rows count as copies.
-            are_copies = copies.twins_agree(patterns, y) or (
-                self.may_guess
-                and copies.too_many_twins(patterns, values, y if self.labels else None)
-            )
-        return keep_together(given, columns if self.may_guess else [], patterns, are_copies)
+        twins = copies.Twins(np.arange(len(y)))
+        if self.finds_copies and self.predictors:
+            # Over time the same subjects may return, so a count of twins then proves nothing.
+            twins = copies.find(whole[self.predictors], whole, y, bool(self.labels), self.may_guess)
+        return keep_together(given, columns if self.may_guess else [], twins)
 
     def _sample(
         self,
@@ -168,16 +164,15 @@ class Problem:
                 + (f" Missing values: {missing}." if missing else "")
             )
         outcomes = y.to_numpy()[usable]
-        index = pd.RangeIndex(len(outcomes))
-        values = pd.DataFrame({name: tidied[name].array[usable] for name in self.predictors}, index)
+        columns = {name: c.array[usable] for name, c in tidied.items() if name != self.outcome}
+        whole = pd.DataFrame(columns, pd.RangeIndex(len(outcomes)))
+        values = whole[self.predictors]
         for name, column in [(self.outcome, outcomes), *values.items()]:
             if column.dtype == float and np.isinf(column).any():
                 raise ValueError(f"Column {name!r} has infinite values. Correct or remove them.")
 
         rows, lost_y = data[usable], y[~usable].dropna().to_numpy()
-        grouping = self._grouping(
-            rows, values, outcomes, None if groups is None else groups[usable]
-        )
+        grouping = self._grouping(rows, whole, outcomes, None if groups is None else groups[usable])
         sample = Sample(
             rows, values, outcomes, bool(self.labels), grouping, usable, lost_y, missing
         )
