@@ -13,7 +13,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
-from tqdm.auto import tqdm
+from tqdm import tqdm  # not the widget: even hidden, a notebook's thousands would flood it
 
 from course_utils._fitting.base import Estimator, Learner
 from course_utils._fitting.logistic import N_THREADS
@@ -74,16 +74,9 @@ class Refitter:
                 n_jobs = N_THREADS if is_slow and isinstance(self.learner, Estimator) else 1
                 pool = Parallel(n_jobs, backend="loky", return_as="generator")
 
-            bar, n_done = None, 0
+            bar = stack.enter_context(tqdm(total=n_splits, unit="fit", delay=PATIENCE, leave=False))
             for n_fits, verdict in chain(first, pool(map(delayed(work), jobs))):
-                n_done += n_fits
-                # Even a hidden bar is a widget, and a notebook's thousands would flood it.
-                if bar is None and time.perf_counter() - start > PATIENCE:
-                    bar = stack.enter_context(
-                        tqdm(total=n_splits, initial=n_done, unit="fit", leave=False)
-                    )
-                if bar is not None:
-                    bar.update(n_done - bar.n)
+                bar.update(n_fits)
                 yield verdict
 
     def attempt(self, splits: Sequence[Split]) -> list[Attempt]:

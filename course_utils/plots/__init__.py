@@ -3,7 +3,6 @@
 from course_utils.plots.binary import calibration, confusion, decision_curve, roc
 from course_utils.plots.comparisons import coefficients, estimates, folds, intervals, strategy_boxes
 from course_utils.plots.fits import band, cloud, reference_distribution, titers, traces
-from course_utils.plots.predictions import residual_panels, risk_panels
 from course_utils.plots.style import COLORS, axes, course_style, legend, panels, show, use_style
 
 __all__ = [
@@ -22,8 +21,6 @@ __all__ = [
     "legend",
     "panels",
     "reference_distribution",
-    "residual_panels",
-    "risk_panels",
     "roc",
     "show",
     "strategy_boxes",

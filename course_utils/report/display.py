@@ -11,13 +11,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import display
-from sklearn.metrics import roc_curve
 
 from course_utils import plots, saving
-from course_utils.calibration import calibration_curve, calibration_table
-from course_utils.decisions import net_benefit
 from course_utils.plots.style import image_tag
-from course_utils.report import tables
+from course_utils.report import figures, tables
 from course_utils.report.estimates import METHODS
 
 _MARK = "model-assessment-course report"
@@ -82,18 +79,9 @@ class Report:
         y, p = rows["observed"].to_numpy(), rows["predicted"].to_numpy()
         with plots.course_style():
             if self.event is None:
-                plots.residual_panels(title, y, p)
+                figures.residual_panels(title, y, p)
                 return f"Observed values and residuals against the {title.lower()}."
-            thresholds = np.linspace(0, min(0.95, 1.1 * np.quantile(p, 0.99) + 0.01), 60)
-            plots.risk_panels(
-                title,
-                rows,
-                bins=calibration_table(y, p, int(np.clip(len(y) // 20, 2, 10))),
-                smooth=calibration_curve(y, p),
-                rates=roc_curve(y, p)[:2],
-                benefit=net_benefit(y, p, thresholds),
-                square=square,
-            )
+            figures.risk_panels(title, y, p, square=square)
         return f"Calibration, risks by outcome, ROC and decision curves of the {title.lower()}."
 
     def save(self, path: str | PathLike[str]) -> None:

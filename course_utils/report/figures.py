@@ -1,30 +1,19 @@
-"""The figures that assess one set of predictions, ready made."""
+"""The figures that assess one set of predictions `p` of the outcomes `y`."""
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import roc_curve
 
-from course_utils.plots.binary import calibration, decision_curve, roc
-from course_utils.plots.style import COLORS, panels
+from course_utils._inputs import Floats
+from course_utils.calibration import calibration_curve, calibration_table
+from course_utils.decisions import net_benefit
+from course_utils.plots import COLORS, calibration, decision_curve, panels, roc
 
 
-def risk_panels(
-    title: str,
-    rows: pd.DataFrame,
-    *,
-    bins: pd.DataFrame,
-    smooth: pd.DataFrame,
-    rates: tuple[ArrayLike, ArrayLike],
-    benefit: pd.DataFrame,
-    square: bool = False,
-) -> None:
-    """Draw calibration, the risks by outcome, the ROC curve and the decision curve.
-
-    `rows` has `observed` and `predicted`. The panels make a row, or else a `square`.
-    """
+def risk_panels(title: str, y: Floats, p: Floats, *, square: bool) -> None:
+    """Draw calibration, the risks by outcome, and the ROC and decision curves."""
     figure, grid = plt.subplots(
         *(2, 2) if square else (1, 4), figsize=(8, 8) if square else (13, 4)
     )
@@ -35,20 +24,22 @@ def risk_panels(
         ax.set(title=name, box_aspect=1)
     first, second, third, fourth = grid.flat
 
+    bins, smooth = calibration_table(y, p, np.clip(len(y) // 20, 2, 10)), calibration_curve(y, p)
     calibration(bins, ax=first, color=COLORS["sky"])
     first.plot(smooth["risk"], smooth["event_rate"].clip(0, 1), color=COLORS["blue"], zorder=3)
-    top = min(1, 1.05 * max(rows["predicted"].max(), bins["high"].max()))
+    top = min(1, 1.05 * max(p.max(), bins["high"].max()))
     if top < 0.6:  # a rare outcome would huddle in one corner
         first.set(xlim=(-0.03 * top, top), ylim=(-0.03 * top, top))
         for axis in (first.xaxis, first.yaxis):
             axis.set_major_locator(MaxNLocator(3))
-    _risks_by_outcome(rows, second)
-    roc(*rates, ax=third)
-    decision_curve(benefit, ax=fourth)
+    _risks_by_outcome(y, p, second)
+    roc(*roc_curve(y, p)[:2], ax=third)
+    thresholds = np.linspace(0, min(0.95, 1.1 * np.quantile(p, 0.99) + 0.01), 60)
+    decision_curve(net_benefit(y, p, thresholds), ax=fourth)
     figure.legend(*fourth.get_legend_handles_labels(), loc="outside lower right", ncols=3)
 
 
-def residual_panels(title: str, y: NDArray[np.float64], p: NDArray[np.float64]) -> None:
+def residual_panels(title: str, y: Floats, p: Floats) -> None:
     """Draw observed values and residuals against the predictions."""
     left, right = panels(title, ["Observed", "Residuals"], "Predicted", "Observed", share=False)
     for ax, values, slope in [(left, y, 1), (right, y - p, 0)]:
@@ -58,11 +49,11 @@ def residual_panels(title: str, y: NDArray[np.float64], p: NDArray[np.float64]) 
     right.set_ylabel("Observed − predicted")
 
 
-def _risks_by_outcome(rows: pd.DataFrame, ax: Axes) -> None:
+def _risks_by_outcome(y: Floats, p: Floats, ax: Axes) -> None:
     """Draw the events' histogram upwards and the others' downwards, each as shares of its own."""
-    edges = np.linspace(0, max(rows["predicted"].max(), 0.01), 21)
+    edges = np.linspace(0, max(p.max(), 0.01), 21)
     for outcome, sign, color in [(1, 1, COLORS["red"]), (0, -1, COLORS["blue"])]:
-        risks = rows["predicted"][rows["observed"] == outcome]
+        risks = p[y == outcome]
         ax.stairs(sign * np.histogram(risks, edges)[0] / len(risks), edges, fill=True, color=color)
     reach = max(map(abs, ax.get_ylim()))
     ax.set(xlabel="Predicted risk", ylabel="Share of each", ylim=(-reach, reach))
