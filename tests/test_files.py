@@ -112,6 +112,14 @@ def test_the_titanic_reads_as_pandas_reads_it():
         ("case,x\ncase,1\ncontrol,2\n", {}, {"case": ["case", "control"], "x": [1, 2]}),
         ("a,b\n" + "1.5,1\n" * 200 + "038.9,1\n", {}, {"a": ["1.5"] * 200 + ["038.9"], "b": 1}),
         ("a,b\n02139,1\n-9,2\n", {}, {"a": ["02139", "-9"], "b": [1, 2]}),
+        ("a,b\n250.1,1\n042,2\n", {}, {"a": ["250.1", "042"], "b": [1, 2]}),
+        (
+            "a,b,c\n" + "2.5,1e-05,06/01 09:05\n" * 200 + "042,1e-05,agent 007\n",
+            {},
+            {"a": ["2.5"] * 200 + ["042"], "b": 1e-5, "c": ["06/01 09:05"] * 200 + ["agent 007"]},
+        ),
+        ("a;b\n1e-3;1\n2;5\n", {}, {"a": [0.001, 2], "b": [1, 5]}),
+        ('"a" "b"\n"x\ny" 1\n"z" 2\n', {}, {"a": ["x\ny", "z"], "b": [1, 2]}),
         ("1,NA\n2,NA\n", {"header": None}, {"column_1": [1, 2], "column_2": [np.nan] * 2}),
         ("annual income\n12 000\n13 500\n", {}, {"annual income": [12000, 13500]}),
         (
@@ -179,6 +187,8 @@ def test_small_files(read, content, options, expected):
         ("x;y\n1,5;1\n2.5;1\n3,5;0\n", "'x' holds numbers, but line 3 has '2.5'"),
         ("a;b\n1,234;2\n", "'1,234' on line 2.*decimal="),
         ('a,b\n"1,234",2\n', "decimal="),
+        ("a;b\n1e-3;1.234\n", "'1.234' on line 2.*decimal="),
+        ("x\n4.51\n1.234.567\n", "line 3 has '1.234.567'"),
         ("6,148\n1,85\n", "no header.*header=None"),
         ("yes,red\nno,blue\nyes,red\n", "no header"),
         ("North\nx,y\n1,2\n\nSouth\nx,y\n3,4\n", "second table starts on line 5"),
@@ -219,6 +229,11 @@ def test_a_table_is_the_same_when_read_in_pieces(read, monkeypatch):
     monkeypatch.setattr("course_utils.files.text._PIECE_CELLS", 6)
     pd.testing.assert_frame_equal(read("\n\n".join(lines)), whole)
     assert whole.iloc[-1].tolist() == [5.5, "07", 3]
+
+
+def test_a_separator_of_several_bytes_is_refused_inside_quotation_marks(read):
+    with pytest.raises(ValueError, match="also inside quotation marks"):
+        read('x§y\n1§"a§b"\n', separator="§")
 
 
 def test_a_named_decimal_mark_is_the_only_one(read):

@@ -78,6 +78,14 @@ def test_formulas_that_were_never_calculated_are_refused(tmp_path):
         assert read_table(path, last_line=2).to_dict("list") == {"a": [1], "b": [5]}
 
 
+def test_a_table_that_starts_away_from_the_corner(tmp_path):
+    rows = [[], [], [None, None, "a", "b"], [None, None, 1, 5], [None, None, "=1+1", 7]]
+    path = workbook(tmp_path / "t.xlsx", *rows)
+    with pytest.raises(ValueError, match="Line 5 has a formula"):
+        read_table(path)
+    assert read_table(path, last_line=4).to_dict("list") == {"a": [1], "b": [5]}
+
+
 def test_text_among_a_sheets_numbers(tmp_path):
     path = workbook(
         tmp_path / "t.xlsx",

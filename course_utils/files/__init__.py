@@ -9,9 +9,8 @@ import pandas as pd
 
 from course_utils._inputs import as_count
 from course_utils.files import layout, workbooks
-from course_utils.files.cells import as_text
 from course_utils.files.columns import Typist
-from course_utils.files.lines import Column, Lines
+from course_utils.files.lines import Lines
 from course_utils.files.text import TextLines
 
 __all__ = ["read_table"]
@@ -58,28 +57,7 @@ def read_table(
         header = as_count(header, "header", 0, 10**9)
     lines = _open(Path(path).expanduser(), sheet, separator, encoding)
     names, body = layout.find_table(lines, header, first_line, last_line)
-    if last_line is None:
-        layout.check_no_summary_label(lines, body)
-    words = _as_set(text)
-    # The name of a column with none in the file is known only once the empty ones have gone.
-    may_be_unnamed = bool(words - set(names))
-    unparsed = {
-        place
-        for place, name in enumerate(names + [""] * int(lines.widths[body.start : body.stop].max()))
-        if name in words or (may_be_unnamed and not name)
-    }
-    columns = _named(names, lines.columns(body, unparsed, decimal))
-
-    if not columns:
-        raise ValueError("The file is empty.")
-    by_column = missing if isinstance(missing, Mapping) else dict.fromkeys(columns, missing)
-    for argument, wanted in [("text", words), ("missing", by_column)]:
-        if unknown := [name for name in wanted if name not in columns]:
-            raise ValueError(
-                f"{argument} names {unknown[0]!r}, but the columns are {list(columns)}."
-            )
-    codes = {name: _as_set(by_column.get(name, ())) for name in columns}
-    table = Typist(lines, body, decimal).table(columns, codes, words)
+    table = Typist(lines, body, decimal).table(names, missing, text)
     if last_line is None:
         layout.check_no_sums(table, lines, body)
     table.attrs = {"source": Path(path).name, "notes": lines.notes}
@@ -96,21 +74,3 @@ def _open(path: Path, sheet: str | None, separator: str | None, encoding: str | 
     return (
         workbooks.SheetLines(path, sheet) if is_workbook else TextLines(path, separator, encoding)
     )
-
-
-def _named(names: list[str], columns: list[Column]) -> dict[str, Column]:
-    """Drop the columns with neither a name nor a value, and number the other unnamed ones."""
-    names = names + [""] * len(columns)
-    kept = [
-        (n, c) for n, c in zip(names, columns, strict=False) if n or any(map(as_text, pd.unique(c)))
-    ]
-    named = {}
-    for place, (name, column) in enumerate(kept, 1):
-        spare = f"column_{place}"
-        named[name or (spare + "_" if spare in names else spare)] = column
-    return named
-
-
-def _as_set(words: Any) -> set[str]:
-    is_several = isinstance(words, Collection) and not isinstance(words, str)
-    return {str(word).strip() for word in (words if is_several else [words])}

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils._number_text import is_number
-from course_utils.files.cells import NO_NUMBER
-from course_utils.files.lines import N_SAMPLED, Lines, check_size, some
+from course_utils.files.lines import N_SAMPLED, NO_NUMBER, Lines, check_size, some
 
 _FOOTNOTE = re.compile(r"(sources?|notes?) ?:|[*†] ?\w+ \w", re.IGNORECASE)
 _SUMMARY = re.compile(
@@ -46,29 +45,52 @@ def find_table(
         raise ValueError(f"The file has no rows of data below line {numbers[min(top, end - 1)]}.")
     names = [" ".join(name.split()) for name in lines.cells(top)]
     body = range(start, _end_of_rows(lines, range(start, end), names, last_line is None))
-    check_size(len(body), int(lines.widths[body.start : body.stop].max()))
+    width = lines.width(body)
+    check_size(len(body), width)
     _note_skipped(lines, top, body)
-    if header is None:
-        _check_widths(lines, names, top, body)
-        return [], body
-    _check_one_table(lines, names, top, body)
-    is_one_short = (lines.widths[body.start : body.stop] == len(names) + 1).all()
-    if is_one_short and lines.has_row_names(body):
-        lines.notes.append("The header is one name short, as R writes it above row names.")
-        names = ["", *names]
+    if header is not None:
+        _check_one_table(lines, names, top, body)
+        is_one_short = (lines.widths[body.start : body.stop] == len(names) + 1).all()
+        if is_one_short and lines.has_row_names(body):
+            lines.notes.append("The header is one name short, as R writes it above row names.")
+            names = ["", *names]
     _check_widths(lines, names, top, body)
-    if first_line is None:
+    if header is not None and first_line is None:
         _check_one_header(lines, body)
     if header == "auto":
         _check_is_header(lines, names, top, body)
+    names = [] if header is None else names
     if twice := [name for place, name in enumerate(names) if name and name in names[:place]]:
         raise ValueError(
             f"Line {numbers[top]} names two columns {twice[0]!r}. Rename one, or set header=."
         )
-    return names, body
+    if last_line is None:
+        _check_no_summary_label(lines, body)
+    return names + [""] * width, body
 
 
-def check_no_summary_label(lines: Lines, body: range) -> None:
+@np.errstate(over="ignore", invalid="ignore")
+def check_no_sums(table: pd.DataFrame, lines: Lines, body: range) -> None:
+    """Refuse a last row whose numbers are the sums of the rest, or with no label their means."""
+    numbers, last = table.select_dtypes("number"), table.iloc[-1]
+    has_gap = last.isna().any() and last.drop(numbers.columns).isna().all()
+    n_sums, n_means, n_tested = 0, 0, 0
+    for name, value in numbers.iloc[-1].dropna().items():
+        above = numbers[name].iloc[:-1].dropna()
+        if (n_parts := np.count_nonzero(above)) >= 2:
+            n_tested += 1
+            # Chance makes one small sum too easily, unless there is a gap for its label.
+            n_sums += np.isclose(above.sum(), value, 1e-4) * (2 if has_gap or n_parts >= 5 else 1)
+            is_mean = any(round(above.mean(), digits) == value for digits in (1, 2, 3, 4, 6))
+            n_means += (is_mean or np.isclose(above.mean(), value, 1e-9)) and above.nunique() > 1
+            if max(n_sums, n_means) < n_tested:
+                return
+    are_sums = n_sums >= max(2, n_tested) and len(table) >= 4 - has_gap
+    if are_sums or (has_gap and n_means >= max(2, n_tested)):
+        raise _summary_error(lines, body[-1], body)
+
+
+def _check_no_summary_label(lines: Lines, body: range) -> None:
     """Refuse closing lines such as `Total`, unless other rows have that label too."""
     first = None
     for place in reversed(body[1:][-5:]):
@@ -83,28 +105,6 @@ def check_no_summary_label(lines: Lines, body: range) -> None:
             break
     if first is not None:
         raise _summary_error(lines, first, body)
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def check_no_sums(table: pd.DataFrame, lines: Lines, body: range) -> None:
-    """Refuse a last row whose numbers are the sums of the rest, or with no label their means."""
-    numbers = table.select_dtypes("number")
-    last = numbers.iloc[-1].dropna()
-    has_gap = table.iloc[-1].isna().any() and table.iloc[-1].drop(numbers.columns).isna().all()
-    n_sums, n_means, n_tested = 0, 0, 0
-    for name, value in last.items():
-        above = numbers[name].iloc[:-1].dropna()
-        if (n_parts := np.count_nonzero(above)) >= 2:
-            n_tested += 1
-            # Chance makes one small sum too easily, unless there is a gap for its label.
-            n_sums += np.isclose(above.sum(), value, 1e-4) * (2 if has_gap or n_parts >= 5 else 1)
-            is_mean = any(round(above.mean(), digits) == value for digits in (1, 2, 3, 4, 6))
-            n_means += (is_mean or np.isclose(above.mean(), value, 1e-9)) and above.nunique() > 1
-            if max(n_sums, n_means) < n_tested:
-                return
-    are_sums = n_sums >= max(2, n_tested) and len(table) >= 4 - has_gap
-    if are_sums or (has_gap and n_means >= max(2, n_tested)):
-        raise _summary_error(lines, body[-1], body)
 
 
 def _summary_error(lines: Lines, place: int, body: range) -> ValueError:
@@ -161,17 +161,17 @@ def _note_skipped(lines: Lines, top: int, body: range) -> None:
 
 def _check_one_table(lines: Lines, names: list[str], top: int, body: range) -> None:
     again = lines.repeat_of(top)
-    if again == top + 1 == body.start and len(names) > 1:  # as when it is merged down two rows
-        number = lines.numbers[again]
+    if again is None or not body.start <= again < body.stop or len(_filled(names)) < 2:
+        return
+    has_title = again > body.start and len(_filled(lines.cells(again - 1))) == 1
+    start, number = lines.numbers[[again - has_title, again]]
+    if again == top + 1:  # as when the header is merged down two rows
         raise ValueError(f"Line {number} repeats the first. Use header={number}, or header=None.")
-    if again is not None and again in body and len(_filled(names)) > 1:
-        has_title = again - 1 in body and len(_filled(lines.cells(again - 1))) == 1
-        start, number = lines.numbers[[again - has_title, again]]
-        raise ValueError(
-            f"A second table starts on line {start}: line {number} repeats the header. "
-            f"Read the first with last_line={start - 1}, or the second with header={number}. "
-            "If the file has no header, use header=None."
-        )
+    raise ValueError(
+        f"A second table starts on line {start}: line {number} repeats the header. "
+        f"Read the first with last_line={start - 1}, or the second with header={number}. "
+        "If the file has no header, use header=None."
+    )
 
 
 def _check_one_header(lines: Lines, body: range) -> None:
@@ -208,9 +208,8 @@ def _check_widths(lines: Lines, names: list[str], top: int, body: range) -> None
 
 def _check_is_header(lines: Lines, names: list[str], top: int, body: range) -> None:
     """A first line is data if it has a number, or if it fits every column of repeating labels."""
-    rows = [lines.cells(place) + [""] * len(names) for place in body[:N_SAMPLED]]
     suspects = [name for name in names if is_number(name)]
-    columns = [(name, [row[place] for row in rows]) for place, name in enumerate(names) if name]
+    columns = [(n, cells) for n, cells in zip(names, lines.sample(body), strict=False) if n]
     repeating = [(name, set(cells)) for name, cells in columns if len({name, *cells}) <= len(cells)]
     has_numbers = any(any(map(is_number, c)) and name not in NO_NUMBER for name, c in columns)
     if not has_numbers and all(name in labels for name, labels in repeating):

@@ -26,14 +26,20 @@ _FORMULA = re.compile(
 class Extras:
     """One sheet's extent, and its cells that need care."""
 
+    name: str
     n_rows: int = 0
     n_columns: int = 0
     uncalculated: list[Cell] = field(default_factory=list)
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
 
-    def check(self, name: str) -> None:
+    def reach(self, cell: Cell) -> None:
+        """Extend the sheet to a cell with a value, unless that makes it too large."""
+        if cell[0] < self.n_rows and cell[1] < self.n_columns:
+            return
+        self.n_rows = max(self.n_rows, cell[0] + 1)
+        self.n_columns = max(self.n_columns, cell[1] + 1)
         why = (
-            f"Sheet {name!r} has values as far as row {self.n_rows:,} and column "
+            f"Sheet {self.name!r} has values as far as row {self.n_rows:,} and column "
             f"{self.n_columns:,}. Delete any stray cell, or save a part of it."
         )
         check_size(self.n_rows - 1, self.n_columns, why)
@@ -48,13 +54,11 @@ def scan_xlsx(archive: ZipFile, name: str) -> Extras:
     link = next(value for key, value in sheet.items() if key.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-    extras, zeros, has_results = Extras(), [], False
+    extras, zeros, has_results = Extras(name), [], False
     for rows in _whole_rows(archive, target[1:] if target[0] == "/" else f"xl/{target}"):
-        if letters := set(re.findall(_FILLED % rb"\d+", rows)):
-            last = re.match(rb"(?s).*" + _FILLED % rb"(\d+)", rows)
-            extras.n_rows = int(last[2]) if last else extras.n_rows
-            extras.n_columns = max(extras.n_columns, *(_column(text) + 1 for text in letters))
-            extras.check(name)
+        if last := re.match(rb"(?s).*" + _FILLED % rb"(\d+)", rows):
+            letters = set(re.findall(_FILLED % rb"\d+", rows))
+            extras.reach((int(last[2]) - 1, max(map(_column, letters))))
         for column, row, kind, value in _FORMULA.findall(rows) if b"<f" in rows else []:
             cell = int(row) - 1, _column(column)
             if value == b"0":
@@ -78,25 +82,21 @@ def scan_ods(archive: ZipFile) -> dict[str, Extras]:
         nonlocal name, row, next_row, column
         if tag == "table:table":
             name, next_row = settings["table:name"], 0
-            sheets[name] = Extras()
+            sheets[name] = Extras(name)
         elif tag == "table:table-row":
             row, column = next_row, 0
             next_row += int(settings.get("table:number-rows-repeated", 1))
         elif tag.endswith("table-cell"):
-            extras, cell = sheets[name], (row, column)
+            if height := int(settings.get("table:number-rows-spanned", 0)):
+                sheets[name].merged.append(((row, column), (row + height - 1, column)))
             column += int(settings.get("table:number-columns-repeated", 1))
             if "office:value-type" in settings:
-                extras.n_rows, extras.n_columns = next_row, max(extras.n_columns, column)
-            if height := int(settings.get("table:number-rows-spanned", 0)):
-                extras.merged.append((cell, (row + height - 1, cell[1])))
+                sheets[name].reach((next_row - 1, column - 1))
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
     with archive.open("content.xml") as content:
-        while chunk := content.read(_CHUNK):
-            parser.Parse(chunk)
-            for title, extras in sheets.items():
-                extras.check(title)
+        parser.ParseFile(content)
     return sheets
 
 

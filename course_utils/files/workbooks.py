@@ -10,8 +10,7 @@ import numpy as np
 import python_calamine as calamine
 
 from course_utils.files import markup
-from course_utils.files.cells import as_text
-from course_utils.files.lines import Column, Lines, Refusal, some
+from course_utils.files.lines import Column, Lines, Refusal, as_text, some
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -32,30 +31,34 @@ class SheetLines(Lines):
                 f"{path.name} is not an Excel workbook or an .ods one, or is damaged, or has a "
                 f"password ({error}). Open it, and save a copy as .xlsx or CSV."
             ) from None
-        rows = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
-        self._grid = grid = np.array(rows, object).reshape(len(rows), -1 if rows else 0)
-        if extras.uncalculated:  # to calamine they may be empty, and lie outside its range
-            cells = np.array(extras.uncalculated).T
-            self._grid = grid = np.full(np.maximum(grid.shape, cells.max(axis=1) + 1), None)
-            grid[: len(rows), : len(rows[0])] = rows
-            grid[*cells] = UNCALCULATED
-        self._fill_merged(extras.merged)
-        is_used = [any(type(v) is float or as_text(v) for v in row) for row in grid]
-        self._grid, self.numbers = grid[is_used], np.flatnonzero(is_used) + 1
-        self.widths = np.full(len(self.numbers), grid.shape[1])
-        self.n_empty_before = self.numbers - np.arange(1, len(self.numbers) + 1)
+        grid = np.full((extras.n_rows, extras.n_columns), None)
+        for place, row in enumerate(sheet.iter_rows(preserve_errors=True, empty_as_none=True)):
+            grid[place, sheet.start[1] : sheet.end[1] + 1] = row
+        for cell in extras.uncalculated:
+            grid[cell] = UNCALCULATED
+        # A value merged down is copied. Across columns it is a title, and stays one cell.
+        tall = [(*first, last[0]) for first, last in extras.merged if first[0] < last[0]]
+        for top, left, bottom in tall:
+            grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
+        if tall:
+            self.notes.append(
+                f"{len(tall):,} merged cell(s) gave their value to each of their rows."
+            )
+        widths = [len(row) * any(map(as_text, row)) for row in grid]
+        super().__init__(grid, np.arange(1, len(grid) + 1), np.array(widths))
 
     def cells(self, place: int) -> list[str]:
-        return [as_text(value) for value in self._grid[place]]
+        return [as_text(value) for value in self.rows[place]]
 
     def repeat_of(self, place: int) -> int | None:
-        line = self._grid[place]
-        alike = place + 1 + np.flatnonzero(self._grid[place + 1 :, -1] == line[-1])
-        return next((int(other) for other in alike if (self._grid[other] == line).all()), None)
+        is_same = (self.rows[place + 1 :] == self.rows[place]).all(axis=1)
+        return next(map(int, place + 1 + np.flatnonzero(is_same)), None)
 
-    def columns(self, body: range, as_text: set[int], decimal: str | None) -> list[Column]:
+    def columns(
+        self, body: range, numeric: set[int], gaps: set[str], mark: str | None
+    ) -> list[Column]:
         columns = []
-        for values in self._grid[body.start : body.stop].T:
+        for values in self.rows[body.start : body.stop].T:
             kinds = set(map(type, values))
             if kinds <= {float, int, type(None)}:
                 columns.append(values.astype(float))
@@ -81,11 +84,10 @@ class SheetLines(Lines):
             used = []
             for title in visible if name is None else [p.name for p in pages if p.name == name]:
                 extras = markup.scan_xlsx(archive, title) if archive and not is_ods else None
-                extras = extras or scanned.get(title, markup.Extras())
+                extras = extras or scanned.get(title, markup.Extras(title))
                 sheet = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
                 if sheet.end:
-                    extras.n_rows, extras.n_columns = sheet.end[0] + 1, sheet.end[1] + 1
-                    extras.check(title)
+                    extras.reach(sheet.end)
                     extras.merged += [] if is_ods else sheet.merged_cell_ranges
                     used.append((sheet, extras))
                 if len(used) > 1:
@@ -98,17 +100,6 @@ class SheetLines(Lines):
         if name is None and (hidden := [p.name for p in pages if p.name not in visible]):
             self.notes.append(f"Hidden sheets were passed over: {some(hidden)}.")
         return used[0]
-
-    def _fill_merged(self, ranges: list[tuple[markup.Cell, markup.Cell]]) -> None:
-        """Copy a merged value down its rows. Across columns it is a title, and stays one cell."""
-        height, width = self._grid.shape
-        tall = [(*first, last[0]) for first, last in ranges if first[0] < min(last[0], height)]
-        for top, column, bottom in (each for each in tall if each[1] < width):
-            self._grid[top : bottom + 1, column] = self._grid[top, column]
-        if tall:
-            self.notes.append(
-                f"{len(tall):,} merged cell(s) gave their value to each of their rows."
-            )
 
 
 def _plain(value: Any, kinds: set[type]) -> str | float | None:
