@@ -231,6 +231,12 @@ def test_a_table_is_the_same_when_read_in_pieces(read, monkeypatch):
     assert whole.iloc[-1].tolist() == [5.5, "07", 3]
 
 
+def test_a_late_gap_is_noted_whether_or_not_another_column_showed_it(read):
+    table = read("a,b,c\nNA,1,1\n" + "1,1,1\n" * 200 + "1,NA,?\n")
+    assert table.isna().sum().tolist() == [1, 1, 1]
+    assert "Taken as missing: '?', 'NA'." in table.attrs["notes"]
+
+
 def test_a_separator_of_several_bytes_is_refused_inside_quotation_marks(read):
     with pytest.raises(ValueError, match="also inside quotation marks"):
         read('x§y\n1§"a§b"\n', separator="§")

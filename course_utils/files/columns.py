@@ -107,9 +107,10 @@ class Typist:
             texts = top - NO_NUMBER
             is_numeric = texts and all(map(is_number, texts)) and not _has_codes(texts)
             if is_numeric and names[place] not in unparsed:
-                numeric.add(place)
                 self.missing_words |= top & NO_NUMBER
                 mark = mark or _mark_shown(texts)
+                if _SIGNS.keys().isdisjoint("".join(texts)):
+                    numeric.add(place)
         mark = mark or (None if self.lines.separator == ";" else ".")
         columns = _named(names, self.lines.columns(self.body, numeric, self.missing_words, mark))
         if mark and self.lines.separator:  # a worksheet's fractions show no mark

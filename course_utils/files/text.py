@@ -180,15 +180,16 @@ def _measure(masked: bytes | bytearray, stop: bytes) -> tuple[Integers, Integers
         is_stop = (part[:-1] > 32) & (part[1:] <= 32) if stop == b" " else part == stop[0]
         counts.append(np.diff(np.flatnonzero(is_stop).searchsorted(breaks), prepend=0))
         edges.append(start + breaks + 1)
-    rows = np.lib.stride_tricks.sliding_window_view(np.concatenate(edges), 2)
+    bounds = np.concatenate(edges)
+    starts, ends = bounds[:-1], bounds[1:]
     widths, numbers = np.concatenate(counts) + (stop != b" "), np.arange(1, n_lines + 1)
-    opening = text.take([rows[:, 0], np.minimum(rows[:, 0] + 1, rows[:, 1] - 1)])
+    opening = [text[starts], text[np.minimum(starts + 1, ends - 1)]]
     may_be_empty = np.isin(opening, list(padding)).all(axis=0)
-    spans = zip(*rows[may_be_empty].T.tolist(), strict=True)
+    spans = zip(starts[may_be_empty].tolist(), ends[may_be_empty].tolist(), strict=True)
     widths[may_be_empty] *= np.array([bool(masked[a:b].strip(padding)) for a, b in spans], bool)
     if b"\r" in masked:
-        numbers += np.flatnonzero(text == ord("\r")).searchsorted(rows[:, 0])
-    return rows, numbers, widths
+        numbers += np.flatnonzero(text == ord("\r")).searchsorted(starts)
+    return np.column_stack([starts, ends]), numbers, widths
 
 
 def _steadiest(sample: str) -> str:
@@ -240,6 +241,7 @@ def _spoil_codes(data: bytes, mark: str) -> bytes:
     found = np.concatenate(zeros)
     # After a digit or an e, a sign is part of a date or an exponent.
     is_inside = np.isin(text[found - 1], [*b"-+"]) & np.isin(text[found - 2], [*b"0123456789eE"])
+    is_inside |= np.isin(text[found + 2], [*b"/:-"])  # the start of a date or a time
     if is_inside.all():
         return data
     spoilt = text.copy()
