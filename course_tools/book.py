@@ -56,6 +56,7 @@ _SETTINGS = {
 
 def build_book(out: Path, hosting: Hosting | None) -> None:
     """Write the site to `out`, and its decks to `out/slides`, from the stored outputs."""
+    site = writing.Site(out, "book")
     with tempfile.TemporaryDirectory() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "html")
         for name, content in _sources(hosting).items():
@@ -64,7 +65,7 @@ def build_book(out: Path, hosting: Hosting | None) -> None:
             raise CourseError("The book was not written, because of the errors above.")
         # A picture that raw HTML names is not one that Sphinx copies.
         beside = {f"notebooks/{name}": content for name, content in masters.companions().items()}
-        writing.Site(out, "book").publish(beside | writing.read_folder(built))
+        site.publish(beside | writing.read_folder(built))
     write_decks(out / "slides", [], None)
     print(f"Wrote the book. Open {out / 'index.html'} in a browser.")
 

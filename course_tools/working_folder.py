@@ -28,7 +28,8 @@ def usual_folder(edition: Edition | None) -> Path:
     here, name = Path.cwd(), _NAMES[edition or editions.for_students]
     for folder in (here, *here.parents):
         if (folder / WELCOME).exists():
-            return folder if edition in (None, _edition_of(folder)) else folder.parent / name
+            is_other = edition and _edition_of(folder) not in (None, edition)
+            return folder.parent / name if is_other else folder
     in_checkout = locations.ROOT / name
     return in_checkout if in_checkout.is_dir() and not (here / name).exists() else here / name
 
@@ -37,6 +38,8 @@ def start(folder: Path, edition: Edition) -> None:
     """Add whatever `folder` lacks, change nothing, and say which copies are out of date."""
     notebooks, files = _issue(edition)
     _prepare(folder)
+    if _edition_of(folder) not in (None, edition):
+        raise CourseError(f"{folder} holds the other edition. `start` and `present` need one each.")
     added = _add_missing(folder, notebooks, files)
     new = len(notebooks.keys() & added)
     print(
@@ -45,7 +48,10 @@ def start(folder: Path, edition: Edition) -> None:
     )
     if old := _out_of_date(folder, notebooks, files, edition):
         print(f"Out of date: {', '.join(old)}.")
-        print("`python run.py update` (or `course update`) corrects them, and keeps your work.")
+        command = "update" if folder == usual_folder(None) else f'update "{folder}"'
+        print(
+            f"`python run.py {command}` (or `course {command}`) corrects them, keeping your work."
+        )
     elif new < len(notebooks):
         print("For a fresh copy of one, rename yours and run this command again.")
 
@@ -54,7 +60,7 @@ def update(folder: Path) -> None:
     """Bring every copy up to date. Each is backed up, and then replaced in one step."""
     if not any((folder / path.name).exists() for path in [Path(WELCOME), *masters.master_paths()]):
         raise CourseError(f"{folder} is not a working folder. Name yours, or run `course start`.")
-    edition = _edition_of(folder)
+    edition = _edition_of(folder) or editions.for_students
     notebooks, files = _issue(edition)
     _prepare(folder)
     added = _add_missing(folder, notebooks, files)
@@ -153,17 +159,19 @@ def _was_issued(folder: Path, content: bytes) -> bool:
     return (folder / _RECEIPTS / version).exists() or [version] in _format_1()["guides"].values()
 
 
-def _edition_of(folder: Path) -> Edition:
-    copies = (folder / path.name for path in masters.master_paths())
-    is_live = any(p.is_file() and editions.LIVE_STYLES.encode() in p.read_bytes() for p in copies)
-    return editions.for_presenting if is_live else editions.for_students
+def _edition_of(folder: Path) -> Edition | None:
+    """Judge by the copies of the masters or, if those were all renamed, by any notebook."""
+    there = [path for path in folder.glob("*.ipynb") if path.is_file() and path.name != WELCOME]
+    copies = [path for path in there if (locations.NOTEBOOKS / path.name).exists()] or there
+    if any(editions.LIVE_STYLES.encode() in path.read_bytes() for path in copies):
+        return editions.for_presenting
+    return editions.for_students if copies and (folder / WELCOME).exists() else None
 
 
 def _prepare(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder instead.")
-    if folder.resolve().is_relative_to(locations.NOTEBOOKS):
-        raise CourseError(f"{folder} is among the master notebooks. Name a folder of your own.")
+    writing.refuse_among_masters(folder)
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK) or not folder.stat().st_mode & 0o222:

@@ -6,15 +6,14 @@ import os
 from pathlib import Path
 
 from course_tools.errors import CourseError
-from course_utils import saving
+from course_utils import locations, saving
 
 Files = dict[str, bytes]  # by relative path, with forward slashes
 
 
 def digest(content: str | bytes) -> str:
-    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[
-        :16
-    ]
+    data = content.encode() if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def read_folder(folder: Path) -> Files:
@@ -38,10 +37,17 @@ def create(path: Path, content: str | bytes) -> bool:
     return is_free
 
 
+def refuse_among_masters(folder: Path) -> None:
+    """Whatever is written there would be handed out with the lessons."""
+    if folder.resolve().is_relative_to(locations.NOTEBOOKS):
+        raise CourseError(f"{folder.resolve()} is among the master notebooks. Name another folder.")
+
+
 class Site:
     """A folder that `command` writes again and again. A hidden list says which files are its."""
 
     def __init__(self, folder: Path, command: str) -> None:
+        refuse_among_masters(folder)
         self.folder, self._list = folder, folder / f".course-{command}.json"
         try:
             self._written: dict[str, list[str]] = json.loads(self._list.read_bytes())
@@ -68,6 +74,8 @@ class Site:
                 "this command left it. Move it away, or choose another folder."
             )
         own = self.own_files()
+        # Someone else's copy of one of the files will do, but it stays theirs.
+        files = {n: new for n, new in files.items() if n in own or not (self.folder / n).exists()}
         self.folder.mkdir(parents=True, exist_ok=True)
         # Listing both versions first lets the next run finish one that was killed.
         self._record(own, files)

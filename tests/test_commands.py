@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,7 +14,9 @@ from small_course import code, contents, course, text
 
 from course_tools import editions, lab, masters
 from course_tools.cli import main
+from course_tools.errors import CourseError
 from course_tools.links import relink
+from course_tools.writing import Site
 from course_utils import locations
 
 NAMES = [path.name for path in masters.master_paths()]
@@ -185,3 +188,35 @@ def test_ctrl_c_in_a_refresh_gives_one_line(master):
 def test_the_command_line_imports_nothing_heavy():
     script = "import sys, course_tools.cli; print({'numpy', 'nbformat'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_users_own_copy_of_a_published_file_stays_theirs(tmp_path):
+    (tmp_path / "ponds.csv").write_bytes(b"the original")
+    Site(tmp_path, "slides").publish({"ponds.csv": b"the original"})
+    with pytest.raises(CourseError, match="would be lost"):
+        Site(tmp_path, "slides").publish({"ponds.csv": b"cut down for the class"})
+    Site(tmp_path, "slides").publish({})
+    assert (tmp_path / "ponds.csv").read_bytes() == b"the original"
+
+
+@pytest.mark.parametrize("command", ["slides", "book", "export --repo a/b --out out"])
+def test_nothing_is_built_where_it_would_be_handed_out(master, monkeypatch, capsys, command):
+    path = master(text("# A"))
+    monkeypatch.chdir(path.parent)
+    assert course(*command.split()) == 1
+    assert "among the master notebooks" in capsys.readouterr().err
+    assert list(contents(path.parent)) == [path.name]
+
+
+def test_a_folder_keeps_its_edition_and_the_advice_names_it(master, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    path = master(text("# A"))
+    assert course("present", "my talks", "--no-launch") == start("work") == 0
+    assert course("present", "work", "--no-launch") == start("my talks") == 1
+    path.rename(path.with_name("renamed.ipynb"))
+    course("update", "my talks")
+    assert editions.LIVE_STYLES in masters.read(tmp_path / "my talks/renamed.ipynb").metadata
+    master(text("# A, corrected"), name="renamed")
+    course("present", "my talks", "--no-launch")
+    assert course(*shlex.split(re.findall("`course (.+?)`", capsys.readouterr().out)[-1])) == 0
+    assert "corrected" in (tmp_path / "my talks/renamed.ipynb").read_text("utf-8")
