@@ -6,19 +6,20 @@ import pkgutil
 import re
 import tempfile
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import Any
 from urllib.parse import quote, unquote
 
+from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell, new_output
+from nbformat.v4 import new_markdown_cell
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 
 import course_utils
-from course_tools import editions, glossary, masters, writing
+from course_tools import editions, glossary, masters, rendering, writing
 from course_tools.errors import CourseError
 from course_tools.hosting import Hosting
 from course_tools.links import is_local, relink
@@ -26,7 +27,6 @@ from course_tools.slides import write_decks
 from course_utils import locations
 
 _PLUMBING = {"locations", "saving"}
-_NO_SLIDERS = new_output("stream", text="Run this notebook in JupyterLab to move the sliders.")
 _SETTINGS = {
     "project": "Is this model any good?",
     "html_title": "Is this model any good?",
@@ -43,11 +43,13 @@ _SETTINGS = {
     "html_css_files": ["book.css"],
     "nb_execution_mode": "off",
     "nb_ipywidgets_js": {},
-    "myst_enable_extensions": ["amsmath", "dollarmath", "linkify", "strikethrough", "tasklist"],
-    "myst_heading_anchors": 3,
+    "myst_enable_extensions": ["linkify", "strikethrough", "tasklist"],
+    "myst_disable_syntax": ["myst_block_break", "myst_line_comment", "myst_target"],
+    "myst_heading_anchors": 6,
     "myst_linkify_fuzzy_links": False,
-    "myst_dmath_double_inline": True,
-    "suppress_warnings": ["myst.header", "myst.strikethrough"],
+    "mathjax3_config": rendering.MATHJAX,
+    "smartquotes": False,  # it would edit the maths too
+    "suppress_warnings": ["myst.header", "myst.strikethrough", "misc.highlighting_failure"],
     "default_role": "code",
     "autodoc_member_order": "bysource",
     "autodoc_typehints": "none",
@@ -59,12 +61,11 @@ def build_book(out: Path, hosting: Hosting | None) -> None:
     site = writing.Site(out, "book")
     with tempfile.TemporaryDirectory() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "html")
-        for name, content in _sources(hosting).items():
+        sources, beside = _sources(hosting)
+        for name, content in sources.items():
             writing.create(source / name, content)
         if build_main(["-q", "-d", str(Path(scratch, "trees")), str(source), str(built)]):
             raise CourseError("The book was not written, because of the errors above.")
-        # A picture that raw HTML names is not one that Sphinx copies.
-        beside = {f"notebooks/{name}": content for name, content in masters.companions().items()}
         site.publish(beside | writing.read_folder(built))
     write_decks(out / "slides", [], None)
     print(f"Wrote the book. Open {out / 'index.html'} in a browser.")
@@ -77,55 +78,94 @@ def setup(app: Sphinx) -> None:
         for node in page.findall(lambda node: node.tagname == "image"):
             node["uri"] = unquote(node["uri"]) if is_local(node["uri"]) else node["uri"]
 
+    app.set_html_assets_policy("always")  # MathJax finds the maths; Sphinx does not know of it
     app.connect("doctree-read", unquote_pictures, priority=100)
 
 
-def _sources(hosting: Hosting | None) -> writing.Files:
-    """Lay the sources out as in the checkout, so that their links to each other hold."""
+def _sources(hosting: Hosting | None) -> tuple[writing.Files, writing.Files]:
+    """Lay the sources out as in the checkout, so that their links to each other hold.
+
+    Also return the lessons' own files, since Sphinx does not copy those that raw HTML names.
+    """
     root = locations.ROOT
     lessons = {path.name: masters.read(path) for path in masters.master_paths()}
+    beside = {f"notebooks/{name}": content for name, content in masters.companions().items()}
     files = {f"docs/{name}": text for name, text in writing.read_folder(root / "docs").items()}
     files |= {name: (root / name).read_bytes() for name in ["CHANGELOG.md", "data/README.md"]}
     files["index.md"] = _front_page(lessons).encode()
+    table = files["docs/glossary.md"].decode()
+    files["docs/glossary.md"] = glossary.as_entries(table, lessons).encode()
     pages = [name for name in files if name.endswith(".md")]
-    files |= {f"notebooks/{name}": content for name, content in masters.companions().items()}
-    present = {*files, *(f"notebooks/{name}" for name in lessons)}
+    chapters = [f"notebooks/{name}" for name in lessons]
 
     def place(page: str, path: str) -> str | None:
-        return path if normpath(join(dirname(page), path)) in present else None
+        name = normpath(join(dirname(page), path))
+        if name.endswith((".md", ".ipynb")):
+            return path if name in pages or name in chapters else None
+        beside.update(masters.linked_file(name) if page in chapters else {})
+        return path if name in files or name in beside or name.startswith("slides/") else None
 
-    table = files["docs/glossary.md"].decode()
-    terms, files["docs/glossary.md"] = glossary.terms(table), glossary.as_entries(table).encode()
+    def linked(page: str, text: str) -> str:
+        """Sphinx points Markdown's links at the pages that it makes, but not HTML's."""
+        text = relink(text, partial(place, page))
+        return re.sub(r'(<a [^>]*href="[^":]+)\.(?:ipynb|md)\b', r"\1.html", text)
+
     for page in pages:
-        files[page] = relink(files[page].decode(), partial(place, page)).encode()
-    for name, lesson in lessons.items():
-        for number, cell in enumerate(lesson.cells):
+        files[page] = _as_myst(linked(page, files[page].decode())).encode()
+    terms = glossary.terms(table)
+    for page, (name, lesson) in zip(chapters, lessons.items(), strict=True):
+        for cell in chapter(lesson, _ways_in(name, hosting)).cells:
             if cell.cell_type == "markdown":
-                # Sphinx reads pictures from files only, so pasted ones become files.
-                for pasted, forms in cell.pop("attachments", {}).items():
-                    picture = f"pasted/{Path(name).stem}_{number}_{Path(pasted).name}"
-                    files[f"notebooks/{picture}"] = base64.b64decode(next(iter(forms.values())))
-                    present.add(f"notebooks/{picture}")
-                    for spelling in (pasted, quote(pasted)):
-                        cell.source = cell.source.replace(f"attachment:{spelling}", quote(picture))
-                cell.source = relink(cell.source, partial(place, f"notebooks/{name}"))
-                cell.source = glossary.link_bold_terms(cell.source, terms)
-        files[f"notebooks/{name}"] = masters.as_bytes(chapter(lesson, _ways_in(name, hosting)))
+                beside |= _unpaste(cell)
+                cell.source = _as_myst(glossary.link_bold_terms(linked(page, cell.source), terms))
+            for shown in cell.get("outputs", []):
+                kind, text = rendering.output(shown) or ("", "")
+                if kind in ("prose", "live"):
+                    shown.data = {"text/html": linked(page, text)}
+        files[page] = masters.as_bytes(lesson)
     settings = _SETTINGS | {"exclude_patterns": ["notebooks/**.md", "notebooks/**.rst"]}
     files["conf.py"] = "".join(f"{name} = {value!r}\n" for name, value in settings.items()).encode()
-    return files | {"reference.rst": _reference().encode()}
+    return beside | files | {"reference.rst": _reference().encode()}, beside
+
+
+def _unpaste(cell: NotebookNode) -> writing.Files:
+    """Sphinx reads pictures from files only, so return the cell's pasted ones as files."""
+    files = {}
+    for pasted, forms in cell.pop("attachments", {}).items():
+        content = base64.b64decode(next(iter(forms.values())))
+        picture = f"pasted/{writing.digest(content)}{Path(pasted).suffix}"
+        files[f"notebooks/{picture}"] = content
+        for spelling in (pasted, quote(pasted)):
+            cell.source = cell.source.replace(f"attachment:{spelling}", picture)
+    return files
+
+
+def _as_myst(markdown: str) -> str:
+    """Respell what Sphinx would read otherwise than JupyterLab does."""
+    anchor = r"(?P<link>\]\([^():\s]*\#)(?P<heading>[^()\s]+)"
+    markdown = rendering.sub_outside_code(
+        anchor, lambda found: found["link"] + default_slugify(unquote(found["heading"])), markdown
+    )
+    # R Markdown's ```{r} would be a directive, and vanish.
+    markdown = re.sub(r"(?m)^```\{(r|python)\b.*\}$", r"```\1", markdown)
+    return rendering.shield_maths(markdown)
 
 
 def _front_page(lessons: dict[str, NotebookNode]) -> str:
-    """Return the README, with its table of notebooks made from those that are here."""
+    """Return the README, with a table of these lessons, and no paragraph that links to others."""
     readme = (locations.ROOT / "README.md").read_text("utf-8")
-    table = editions.contents(lessons, "notebooks/") + "\n"
+    paragraphs = []
+    for paragraph in readme.split("\n\n"):
+        if paragraph.startswith("| notebook |"):
+            paragraphs.append(editions.contents(lessons, "notebooks/"))
+        elif set(re.findall(r"\(notebooks/(\w+\.ipynb)", paragraph)) <= lessons.keys():
+            paragraphs.append(paragraph)
     contents = {
         "The course": "notebooks/*",
         "Guides": "docs/*",
         "Reference": "reference\ndata/README\nCHANGELOG",
     }
-    return re.sub(r"(?m)^\| notebook \|.*\n(\|.*\n)+", lambda _: table, readme) + "".join(
+    return "\n\n".join(paragraphs) + "".join(
         f"\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{pages}\n```\n"
         for caption, pages in contents.items()
     )
@@ -148,20 +188,19 @@ def _reference() -> str:
 
 
 def chapter(notebook: NotebookNode, ways_in: str) -> NotebookNode:
-    """Drop the notes, keys and widgets, pass alt text on, and fold the answers, in place."""
+    """Drop the notes and keys, pass alt text on, and fold the answers, in place."""
     cells = [
         c
         for c in notebook.cells
         if masters.slide_type(c) != "notes" and "key" not in masters.tags(c)
     ]
     for cell in (cell for cell in cells if cell.cell_type == "code"):
-        is_stub = "exercise" in masters.tags(cell)
-        cell.outputs = [_NO_SLIDERS if masters.is_widget(out) else out for out in cell.outputs]
-        cell.outputs = [] if is_stub else cell.outputs
+        cell.outputs = [] if "exercise" in masters.tags(cell) else cell.outputs
         for figure in (out for out in cell.outputs if masters.alt_text(out)):
             figure.data.pop("text/html", None)  # the copy that JupyterLab is sent
         if alt := " ".join(filter(None, map(masters.alt_text, cell.outputs))):
             cell.metadata["mystnb"] = {"image": {"alt": alt, "width": "100%"}}
+    notebook.metadata.setdefault("language_info", {"name": "python"})  # if it was never run
     notebook.cells = []
     for answer_tags, group in groupby(cells, lambda cell: masters.tags(cell) & masters.ANSWER_TAGS):
         run = list(group)
@@ -172,4 +211,12 @@ def chapter(notebook: NotebookNode, ways_in: str) -> NotebookNode:
     notebook.cells.insert(1, new_markdown_cell(ways_in, id="ways-in"))
     if masters.title(notebook) == "Untitled":  # the contents list only pages with a heading
         notebook.cells.insert(0, new_markdown_cell("# Untitled"))
+    # They also list every top heading, so the first is made the only one.
+    depths = chain([1], repeat(0))
+
+    def level(marks: re.Match[str]) -> str:
+        return "#" * (next(depths) or max(2, len(marks[0])))
+
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        cell.source = rendering.sub_outside_code(r"(?m:^\#+(?=\ ))", level, cell.source)
     return notebook

@@ -5,7 +5,7 @@ import mimetypes
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup
 from nbformat import NotebookNode
@@ -88,7 +88,7 @@ def _settled(page: str, cell: NotebookNode, folder: Path, beside: Collection[str
         return page
     soup = BeautifulSoup(page, "html.parser")
     for image in soup.select("img[src]"):
-        address = unquote(str(image["src"]))
+        address = links.path_of(str(image["src"]))
         if attached := cell.get("attachments", {}).get(address.removeprefix("attachment:")):
             image["src"] = "data:{};base64,{}".format(*next(iter(attached.items())))
         elif links.is_local(address) and (folder / address).is_file():
@@ -98,7 +98,7 @@ def _settled(page: str, cell: NotebookNode, folder: Path, beside: Collection[str
             image.parent["class"] = "picture"
     for link in soup.select("a[href]"):
         address = str(link["href"])
-        name = unquote(address.partition("#")[0]).removeprefix("./").replace(".ipynb", ".html")
+        name = links.path_of(address).replace(".ipynb", ".html")
         if name in beside:
             link["href"] = quote(name)
         elif links.is_local(address) or address.startswith("#"):

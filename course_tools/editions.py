@@ -26,10 +26,8 @@ _LECTURE_HALL = {
     "& .jp-InputPlaceholder, & .jp-InputPrompt, & .jp-OutputPrompt": {"display": "none"},
     "& .jp-WindowedPanel-outer::after": {"display": "none !important"},  # no scrolling past the end
     "& .jp-RenderedHTMLCommon table": {"font-size": "20px"},
-    "& .jp-RenderedImage img, & .jp-RenderedHTMLCommon img, & .widget-html img": {
-        "width": "auto",
-        "max-height": "56vh",
-    },
+    "& .jp-OutputArea img": {"width": "auto", "max-height": "56vh"},
+    "& .jp-RenderedMarkdown img": {"max-height": "56vh", "object-fit": "contain"},
     "& .widget-slider, & .widget-label, & .widget-readout": {"font-size": "22px !important"},
 }
 # With anything less, JupyterLab fills in the rest, and the page opens with unsaved changes.
@@ -52,7 +50,7 @@ Take the notebooks in order. Each runs on its own: press **Shift+Enter** to run 
 
 {contents}
 
-Each notebook ends with exercises. `check("name", answer)` tells you how you did, `hint("name")`
+In an exercise, `check("name", answer)` tells you how you did, `hint("name")`
 nudges you, and `solution("name")` shows the worked answer.
 
 **When you reopen a notebook, run its cells again** (*Run*, *Run All Cells*). Your answers are
@@ -87,7 +85,7 @@ def for_presenting(notebook: NotebookNode) -> NotebookNode:
     notebook.metadata[LIVE_STYLES] = {"styles": styles}
     for cell in notebook.cells:
         cell.metadata["slideshow"] = {"slide_type": masters.slide_type(cell)}
-        if cell.cell_type == "code" and masters.SHOW_CODE not in masters.tags(cell):
+        if cell.cell_type == "code" and not masters.tags(cell) & {masters.SHOW_CODE, "exercise"}:
             cell.metadata["jupyter"] = {"source_hidden": True}
     for before, cell in pairwise(notebook.cells):
         if any(map(masters.is_widget, cell.get("outputs", []))):
@@ -111,7 +109,11 @@ def course_in(edition: Edition) -> tuple[dict[str, NotebookNode], Files]:
     places |= {f"docs/{guide}": posixpath.basename(guide) for guide in _GUIDES}
 
     def place(home: str, path: str) -> str | None:
-        return places.get(posixpath.normpath(f"{home}/{path}"))
+        name = posixpath.normpath(f"{home}/{path}")
+        if home == "notebooks" and name not in places and (linked := masters.linked_file(name)):
+            files.update(linked)
+            return name
+        return places.get(name)
 
     for cell in (c for notebook in lessons.values() for c in notebook.cells):
         if cell.cell_type == "markdown":

@@ -2,7 +2,7 @@
 
 import re
 
-from course_tools import masters
+from nbformat import NotebookNode
 
 
 def _rows(table: str) -> list[list[str]]:
@@ -15,13 +15,19 @@ def terms(table: str) -> dict[str, str]:
     return {name.lower(): name for names, *_ in _rows(table) for name in names.split(", ")}
 
 
-def as_entries(table: str) -> str:
+def as_entries(table: str, lessons: dict[str, NotebookNode]) -> str:
     """Return the page with an anchor for each term, and links to the notebooks that teach it."""
-    numbered = {path.name.partition("_")[0].lstrip("0"): path for path in masters.master_paths()}
+    numbered = {name.partition("_")[0].lstrip("0"): name for name in lessons}
+    words = {
+        number: " ".join(cell.source for cell in lessons[name].cells).lower().replace("-", " ")
+        for number, name in numbered.items()
+    }
     entries = []
     for names, meaning, numbers in _rows(table):
-        taught = (number for number in numbers.split(", ") if number in numbered)
-        where = ", ".join(f"[notebook {n}](<../notebooks/{numbered[n].name}>)" for n in taught)
+        # An instructor may have given the number to a notebook on something else.
+        spellings = names.lower().replace("-", " ").split(", ")
+        taught = (n for n in numbers.split(", ") if any(s in words.get(n, "") for s in spellings))
+        where = ", ".join(f"[notebook {n}](<../notebooks/{numbered[n]}>)" for n in taught)
         lines = [*names.split(", "), f"  {meaning}" + (f" ({where})" if where else "")]
         entries.append("\n".join(lines))
     return "# Glossary\n\n```{glossary}\n" + "\n\n".join(entries) + "\n```\n"

@@ -16,6 +16,7 @@ ANSWER_TAGS = {"hint", "solution", "key"}
 QUESTION = "question"  # the tag of a quick question, whose options are <details> elements
 SHOW_CODE = "show-code"  # the tag of a cell whose code, and not just its output, is on the slide
 REFRESHED = "course_refreshed"  # in a master's metadata: the code that its outputs came from
+_HEADING = re.compile(r"^#{1,6} +(.+)|^(.+)\n(?:=+|-{3,}) *$", re.MULTILINE)
 
 
 def master_paths() -> list[Path]:
@@ -51,6 +52,13 @@ def companions() -> Files:
         for name, content in read_folder(locations.NOTEBOOKS).items()
         if not (name.endswith(".ipynb") or name.startswith("homework/") or name == "ruff.toml")
     }
+
+
+def linked_file(name: str) -> Files:
+    """Return one of the checkout's data files or pictures, for a lesson that links to it."""
+    path = locations.ROOT / name
+    is_shared = name.startswith(("data/", "docs/images/")) and path.is_file()
+    return {name: path.read_bytes()} if is_shared else {}
 
 
 def read(path: Path) -> NotebookNode:
@@ -99,8 +107,8 @@ def read_with_outputs(path: Path) -> NotebookNode:
 def title(notebook: NotebookNode) -> str:
     """Return the notebook's first heading."""
     prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    lines = (line for source in prose for line in source.splitlines())
-    return next((line[2:].strip() for line in lines if line.startswith("# ")), "Untitled")
+    found = _HEADING.search(re.sub(r"(?s)```.*?```", "", "\n\n".join(prose)))
+    return (found[1] or found[2]).strip() if found else "Untitled"
 
 
 def question(notebook: NotebookNode) -> str:
@@ -121,7 +129,7 @@ def slide_type(cell: NotebookNode) -> str:
 
 
 def is_heading(cell: NotebookNode) -> bool:
-    return cell.cell_type == "markdown" and cell.source.lstrip().startswith("#")
+    return cell.cell_type == "markdown" and bool(_HEADING.match(cell.source.lstrip()))
 
 
 def is_widget(output: NotebookNode) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pygments.formatters import HtmlFormatter
 
-from course_tools import chromium, masters, pages
+from course_tools import chromium, masters, pages, rendering
 from course_tools.deck import Slide, slides_of
 from course_tools.errors import CourseError
 from course_tools.writing import Site
@@ -39,13 +39,12 @@ def write_decks(out: Path, names: list[str], printer: str | None) -> dict[str, l
     site, paths = Site(out, "slides"), masters.choose(names, masters.master_paths())
     course = {path.stem: path for path in masters.master_paths() + paths}
     before = site.own_files()
-    files = {
+    files = masters.companions() | {
         name: before[name]
         for stem in course
         for name in (f"{stem}.html", f"{stem}.pdf")
         if name in before
     }
-    files |= masters.companions()
     beside = {*files, *(f"{path.stem}.html" for path in paths)}
     decks = {}
     for path in paths:
@@ -56,7 +55,8 @@ def write_decks(out: Path, names: list[str], printer: str | None) -> dict[str, l
         if stale and not printer:
             print(f"The handout of {path.name} is out of date, so it goes. --pdf prints it again.")
     if printer:
-        printed = {f"{path.stem}.pdf": files[f"{path.stem}.html"] for path in paths}
+        # reveal.js never finishes laying out a deck that has no slides.
+        printed = {f"{p.stem}.pdf": files[f"{p.stem}.html"] for p in paths if decks[p.name]}
         files |= chromium.print_decks(printer, printed)
     listed = (stem for stem in course if f"{stem}.html" in files)
     titles = {stem: masters.title(masters.read(course[stem])) for stem in listed}
@@ -84,6 +84,7 @@ def _assets() -> dict[str, object]:
     ]
     typeface = reveal / "dist/theme/fonts/source-sans-pro"
     return {
+        "mathjax": rendering.MATHJAX,
         "scripts": [path.read_text("utf-8").replace("</script", r"<\/script") for path in scripts],
         "styles": [
             (reveal / "dist/reveal.css").read_text("utf-8"),

@@ -18,6 +18,6 @@
     if (element.matches(".figure img") && box.height < 400)
       faults.add(`small figure: ${Math.round(box.height)}`);
   }
-  if (frame.querySelector("[data-mjx-error], svg [fill=red]")) faults.add("raw TeX that MathJax rejects");
+  if (frame.querySelector("[data-mjx-error], [data-mml-node=mtext][fill=red]")) faults.add("raw TeX that MathJax rejects");
   return [...faults];
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from course_tools.cli import main
 from course_utils import locations
@@ -47,3 +47,25 @@ def master(tmp_path, monkeypatch):
         return path
 
     return write
+
+
+def shown(forms):
+    return code("show()", outputs=[new_output("display_data", {"text/plain": "<object>"} | forms)])
+
+
+TWO_ROWS = ":is([data-mml-node=mtr] + g, mjx-mtr + mjx-mtr)"
+# Cells that JupyterLab draws and other renderers garble, each with what must be on the page.
+AS_IN_JUPYTERLAB = [
+    (text(r"So \begin{cases} a & b \\ c & d \end{cases}"), TWO_ROWS),
+    (text("It is\n$$\na\n=\nb\n$$\nhere."), "p mjx-container[display]"),
+    (text("| a | b |\n|-|-|\n| $|x|$ | $P(a|b)$ |"), "td + td mjx-container"),
+    (text('<div class="alert alert-info">$a_1 * b_2 * c$</div>'), ".alert mjx-container"),
+    (text(r"$\color{red}{x}$"), "mjx-container"),
+    (text("Code:\n\n    lm(d$y ~ d$x)"), "pre:has-text('lm(d$y ~ d$x)')"),
+    (text("```{r}\nfit <- 1\n```"), "pre:has-text('fit <- 1')"),
+    (text("% of rows"), "p:has-text('% of rows')"),
+    (shown({"text/markdown": "| a |\n|-|\n| $x$ |"}), "td mjx-container"),
+    (shown({"text/html": "<table><tr><td>$x$</td></tr></table>"}), "td mjx-container"),
+    (shown({"text/latex": "With *$a$*"}), "p:has-text('With *') mjx-container"),
+    (shown({"application/json": {"bees": 4}}), "pre:has-text('bees')"),
+]

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from house import EVERY, LESSONS, OURS, lesson
 from PIL import Image
 from playwright.sync_api import expect
-from small_course import course, text
+from small_course import AS_IN_JUPYTERLAB, course, text
 
 from course_tools import glossary, links, masters
 from course_utils import locations
@@ -56,6 +56,8 @@ def test_every_page_works_offline_and_fits_a_phone(book, page, complaints):
         unnamed = "[...document.images].filter(i => !i.alt.includes(' ') || !i.naturalWidth)"
         assert page.evaluate(f"{unnamed}.map(i => i.src)") == [] or EVERY != OURS, path.name
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, path.name
+        untypeset = page.locator("article :is(p, td):not(:has(code)):has-text('$'), mjx-merror")
+        assert untypeset.all_inner_texts() == [] or EVERY != OURS, path.name
     assert complaints == []
 
 
@@ -90,9 +92,36 @@ def test_an_instructors_pictures_reach_the_book(master, tmp_path):
         (locations.NOTEBOOKS / name).write_bytes(png.getvalue())
     pasted = {"shot 1.png": {"image/png": base64.b64encode(png.getvalue()).decode()}}
     forms = ["![a](plot%20(1).png)", "![a](attachment:shot%201.png)", "<img src='größe.png'>"]
-    forms += ["![a](größe.png)", "![a][b]\n\n[b]: größe.png"]
+    forms += ["![a](größe.png)", "![a][b]\n\n[b]: größe.png", "<img src='attachment:shot 1.png'>"]
     master(text("\n\n".join(["# Mine", *forms]), attachments=pasted))
     assert course("book", "--out", tmp_path / "out") == 0
     page = BeautifulSoup((tmp_path / "out/notebooks/13_new.html").read_bytes(), "html.parser")
     sources = [unquote(image["src"]) for image in page.select("article img")]
-    assert [(tmp_path / "out/notebooks" / source).is_file() for source in sources] == [True] * 5
+    assert [(tmp_path / "out/notebooks" / source).is_file() for source in sources] == [True] * 6
+
+
+def test_a_short_course_of_ones_own_reads_true(master, tmp_path, page, complaints, capsys):
+    cells = [cell for case, _ in AS_IN_JUPYTERLAB for cell in [text("# A Part"), case]]
+    ways = "[up](#A-Part) <a href='09_ponds.ipynb'>here</a> [rows](../data/trees.csv) [no](x.md)"
+    master(text(f"## Ponds and the learning curve\n\n{ways}"), *cells, name="09_ponds")
+    assert course("book", "--out", tmp_path / "out") == 0
+    assert "WARNING" not in capsys.readouterr().err
+
+    page.goto((tmp_path / "out/index.html").as_uri())
+    front = page.locator("article")
+    assert not re.search(r"(?i)elective|notebooks? \d|twelve|seven|replicates", front.inner_text())
+    assert (front.locator("img").count(), front.inner_text().count("BDSI")) == (0, 1)
+    assert page.locator("nav .toctree-l1 > a[href^=notebooks]").count() == 1
+
+    front.get_by_role("link", name="Ponds").click()
+    page.wait_for_function("window.MathJax?.startup?.promise?.then(() => true)")
+    for number, (_, selector) in enumerate(AS_IN_JUPYTERLAB):
+        assert page.locator("section section").nth(number).locator(selector).count(), selector
+    addresses = [a.get_attribute("href") for a in page.locator("p:has-text('up here') a").all()]
+    assert addresses[:2] == ["#a-part", "09_ponds.html"]
+    assert (tmp_path / "out/notebooks" / addresses[2]).is_file()
+    assert complaints == []
+
+    terms = BeautifulSoup((tmp_path / "out/docs/glossary.html").read_bytes(), "html.parser")
+    linked = [a.find_parent("dd").find_previous("dt").text for a in terms.select("dd a")]
+    assert [term.strip("#") for term in linked] == ["learning curve"]

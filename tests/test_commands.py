@@ -97,6 +97,24 @@ def test_other_options_go_to_jupyterlab(tmp_path, monkeypatch):
         ("![a](here(1).md) [b](here.md)", "a [b](new%20place.md)"),
         (r"$E[Y](x)$, $a [b](c)$, \begin{align} [a](b) \end{align}", ""),
         ("    models[0](data)\n\n~~~\n[a](b)\n~~~", ""),
+        ("![a](<here.md> 'b') 见[c](gone)", "![a](new%20place.md 'b') 见c"),
+        (
+            "![a](here.md?raw=true) <img src=here.md>",
+            '![a](new%20place.md) <img src="new%20place.md">',
+        ),
+        (
+            "[![a](here.md)](gone) [![b](gone)](https://c.d)",
+            "![a](new%20place.md) [b](https://c.d)",
+        ),
+        (
+            "[a][B] [c][] x[0][1]\n\n[b]: gone\n[c]: here.md",
+            "a [c](new%20place.md) x[0][1]\n\n[b]: gone\n[c]: here.md",
+        ),
+        (
+            "<a href=gone>a\nb</a> <a id=c href='here.md'>d</a>",
+            'a\nb <a id=c href="new%20place.md">d</a>',
+        ),
+        (r"\$5 for [a](gone), or \$6", r"\$5 for a, or \$6"),
         ("<img width=9 src='here.md'>", '<img width=9 src="new%20place.md">'),
         ("`x[a](b)` [c](https://example.org) [d](#part)\n```\ny[0](z)\n```", ""),
     ],
@@ -105,9 +123,24 @@ def test_links_follow_their_files_or_become_text(before, after):
     assert relink(before, {"here.md": "new place.md"}.get) == (after or before)
 
 
-def test_unmarked_headings_start_live_slides_too():
-    notebook = editions.for_presenting(new_notebook(cells=[text("# A"), text("b"), text("## C")]))
-    assert [cell.metadata.slideshow.slide_type for cell in notebook.cells] == ["slide", "", "slide"]
+def test_a_live_deck_starts_slides_at_headings_and_shows_an_exercise():
+    cells = [text("# A"), text("#1 is b"), text("C\n---"), code("d = ...", "exercise")]
+    live = editions.for_presenting(new_notebook(cells=cells))
+    assert [cell.metadata.slideshow.slide_type for cell in live.cells] == ["slide", "", "slide", ""]
+    assert "jupyter" not in live.cells[-1].metadata
+
+
+@pytest.mark.parametrize("opening", ["## Bees", "Bees\n====", "```\n# a comment\n```\n# Bees"])
+def test_the_title_is_the_first_heading(opening):
+    assert masters.title(new_notebook(cells=[text(opening), text("# Wasps")])) == "Bees"
+
+
+def test_a_file_that_a_lesson_links_to_in_data_goes_with_it(master, tmp_path):
+    master(text("# A\n\n[rows](../data/trees.csv) ![plot](../docs/images/study.png)"))
+    start(work := tmp_path / "work")
+    assert "[rows](data/trees.csv) ![plot](docs/" in (work / "13_new.ipynb").read_text("utf-8")
+    assert list(contents(work / "data")) == ["trees.csv"]
+    assert (work / "docs/images/study.png").exists()
 
 
 @pytest.mark.parametrize(

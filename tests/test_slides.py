@@ -10,9 +10,9 @@ from house import OURS
 from nbformat.v4 import new_output
 from PIL import Image
 from playwright.sync_api import expect
-from small_course import code, contents, course, text
+from small_course import AS_IN_JUPYTERLAB, code, contents, course, shown, text
 
-from course_tools import chromium, masters
+from course_tools import chromium, masters, rendering
 from course_tools.deck import slides_of
 from course_tools.slides import write_decks
 from course_utils import locations
@@ -37,10 +37,6 @@ def slides(*words):
 def picture():
     Image.new("RGB", (1200, 900), "teal").save(png := io.BytesIO(), "png")
     return png.getvalue()
-
-
-def shown(forms):
-    return code("show()", outputs=[new_output("display_data", {"text/plain": "<object>"} | forms)])
 
 
 def open_deck(page, path):
@@ -136,7 +132,8 @@ def test_what_renders_in_jupyterlab_renders_on_a_slide(master, tmp_path, page, c
         (shown({"text/markdown": "**bold**"}), "strong"),
         (shown({"text/latex": r"$\displaystyle x^2$"}), "mjx-container"),
         (shown({"image/svg+xml": drawing}), "svg circle"),
-        (shown({"text/html": "<table><tr><td>1</td></tr></table>"}), "td"),
+        (text("![a plot](größe.png?raw=true 'a title')"), "img"),
+        *AS_IN_JUPYTERLAB,
     ]
     master(*(cell for case, _ in cases for cell in [text("## Heading"), case]))
     assert slides("--out", tmp_path / "out") == 0
@@ -155,11 +152,19 @@ def test_the_build_names_each_slide_that_is_not_fit_to_show(browser, master, tmp
         wide,
         text("![x](lost.png)"),
         text(r"$\nosuch$"),
+        shown({"application/vnd.jupyter.widget-view+json": {}}),
+        text("```mermaid\ngraph LR; A --> B\n```"),
     ]
     master(*(cell for case in cases for cell in [text("## Heading"), case]))
     assert slides("--out", tmp_path / "out") == 1
     said = re.findall(r"13_new.ipynb, slide (\d) \w+ (\w+ \w+)", capsys.readouterr().err)
-    assert said == [("2", "too long"), ("3", "too wide"), ("4", "a picture"), ("5", "maths that")]
+    faults = ["too long", "too wide", "a picture", "maths that", "an output", "a Mermaid"]
+    assert said == [(str(number), fault) for number, fault in enumerate(faults, 2)]
+
+
+def test_escaped_dollars_are_not_paired_as_maths():
+    page = rendering.markdown(r"\$5 or \\$6")
+    assert page == "<p><span>$</span>5 or <span>$</span>6</p>\n"
 
 
 def test_a_quick_question_is_a_poll(master):
@@ -188,6 +193,7 @@ def test_an_unmarked_notebook_gets_a_deck_and_its_text_stays_text(master, tmp_pa
 def test_handouts_have_a_page_a_slide_and_are_never_stale(browser, master, tmp_path, capsys):
     master(*(text(f"## Slide {n}\n\n$x^{n}$ [on](2_b.ipynb)") for n in range(3)), name="1_a")
     master(text("# B"), name="2_b")
+    master(code(""), name="Untitled")  # no slides, so no handout
     assert slides("--pdf", "--out", tmp_path / "out") == 0
     handout = (tmp_path / "out/1_a.pdf").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", handout)) == 3
