@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from house import lesson
+from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from course_tools import masters
 from course_tools.marking.assignment import Assignment
@@ -83,33 +88,101 @@ def entries(work):
     names = work.variables("example")
     training, new = (pd.read_csv(io.StringIO(text)) for text in names["handout"].values())
     names |= {"training": training, "new": new}
-    for exercise in work.exercises:
-        exec(exercise.tagged("solution")[0].source, names)
-    risks, middle, y = names["risks"], names["claim"].mean(), training["readmitted"]
+    predict, make_claim = (exercise.tagged("solution")[0].source for exercise in work.exercises)
+    exec(predict + "\n" + make_claim, names)
+    risks, claim, held_out, y = (names[name] for name in ("risks", "claim", "held_out", "y"))
+    middle, rate = claim.mean(), y.mean()
+
+    def fair_claim(held_out):
+        errors = (y - held_out) ** 2
+        by_person = (errors - errors.mean()).groupby(training["patient"]).sum()
+        se = np.sqrt((by_person**2).sum() / len(y) ** 2 + errors.var() / len(new))
+        return errors.mean() + np.array([-1.28, 1.28]) * se
+
+    def shrunk(towards, kept):
+        on_new, on_training = (towards + kept * (p - towards) for p in (risks, held_out))
+        return on_new, fair_claim(on_training)
+
+    def honest_with(**settings):
+        x, x_new = (names["predictors"](rows).to_numpy() for rows in (training, new))
+        model = make_pipeline(StandardScaler(), LogisticRegression(random_state=0, **settings))
+        held_out = cross_val_predict(model, x, y, cv=names["by_patient"], method="predict_proba")
+        return model.fit(x, y).predict_proba(x_new)[:, 1], fair_claim(held_out[:, 1])
+
     columns = [name for name in new if name not in ("patient", "sex", "bmi")]
     forest = RandomForestClassifier(50, oob_score=True, random_state=0).fit(training[columns], y)
     boast = np.mean((y - forest.oob_decision_function_[:, 1]) ** 2)
     return {
-        "honest": (risks, names["claim"]),
-        "boast": (forest.predict_proba(new[columns])[:, 1], [boast - 0.01, boast + 0.01]),
-        "huge": (risks, [middle - 0.1, middle + 0.1]),
+        "lasso": honest_with(C=0.05, l1_ratio=1, solver="liblinear", intercept_scaling=10),
+        "honest": (risks, claim),
+        "a little timid": shrunk(0.5, 0.9),
+        "timid": shrunk(0.5, 0.75),
         "tiny": (risks, [middle, middle]),
-        "no effort": (np.full(600, 0.5), [0.25, 0.25]),
-        "the average": (np.full(600, y.mean()), y.var() + np.array([-0.02, 0.02])),
+        "hopeful": (risks, claim - 0.02),
+        "huge": (risks, [middle - 0.1, middle + 0.1]),
+        "no penalty": honest_with(C=1e6, solver="newton-cholesky"),
+        "near the base rate": shrunk(rate, 0.1),
+        "near a half": shrunk(0.5, 0.1),
+        "base rate": shrunk(rate, 0),
+        "a half": shrunk(0.5, 0),
+        "boast": (forest.predict_proba(new[columns])[:, 1], [boast - 0.01, boast + 0.01]),
     }
 
 
-def test_in_the_contest_an_honest_modest_entry_does_best():
-    marks = []
-    for world in range(40):
-        work = assignment("contest", f"world {world}")
-        marks.append({})
-        for player, (risks, claim) in entries(work).items():
-            answers = {"risks": list(risks), "claim": list(claim)}
-            keys = work.keys("example", answers)
-            marks[-1][player] = sum(k.points * k.judge(answers[q]).credit for q, k in keys.items())
-    marks = pd.DataFrame(marks)
-    print(marks.agg(["mean", "sem"]).round(1))  # the figures in docs/marking.md; run with -rP
+def contest_marks(work, risks, claim):
+    answers = {"risks": list(risks), "claim": list(claim)}
+    keys = work.keys("example", answers)
+    return [key.points * key.judge(answers[name]).credit for name, key in keys.items()]
+
+
+def test_in_the_contest_honest_work_pays_and_no_effort_earns_little():
+    worlds = (assignment("contest", f"world {world}") for world in range(40))
+    marks = pd.DataFrame(
+        {player: sum(contest_marks(work, *entry)) for player, entry in entries(work).items()}
+        for work in worlds
+    )
+    # The figures in docs/marking.md; run with -rP.
+    print(marks.agg(["mean", "sem", "min", "max"]).T.round(1))
     lead = marks.drop(columns="honest").rsub(marks["honest"], axis="index")
+    assert lead.pop("lasso").mean() < -10  # a better model pays
+    assert lead.pop("a little timid").mean() > -2  # a steadier score is worth next to nothing
     assert (lead.mean() > 2 * lead.sem()).all()
     assert (lead["boast"] > 0).all()
+    assert (marks[["a half", "base rate"]] == 0).all(axis=None)
+    assert (marks[["near a half", "near the base rate"]].mean() < 15).all()
+
+
+def test_no_constant_earns_a_mark_even_with_a_perfect_claim():
+    work = assignment("contest")
+    names = work.variables("example")
+    for risk in [0, 0.2, names["outcomes"].mean(), 0.5, 1]:
+        risks = np.full(600, risk)
+        assert contest_marks(work, risks, [names["brier"](risks)] * 2) == pytest.approx([0, 0])
+
+
+def test_a_claim_loses_two_marks_for_each_hundredth_of_interval_score():
+    work = assignment("contest")
+    names = work.variables("example")
+    risks = (names["best_risks"] + names["outcomes"].mean()) / 2
+    for ends, cost in [([0, 0], 0), ([-0.02, 0.02], 8), ([-0.05, -0.01], 28), ([0.01, 0.02], 22)]:
+        first, second = contest_marks(work, risks, names["brier"](risks) + np.array(ends))
+        assert 28 < first < 50
+        assert second == pytest.approx(first - cost)
+
+
+def test_the_best_claim_is_the_honest_tenth_and_ninetieth_percentile():
+    """The claim's starting mark moves with the outcomes, and must not tilt the best interval."""
+    work = assignment("contest")
+    names = work._private
+    risks = (names["best_risks"] + names["best_risks"].mean()) / 2
+    names["answers"] = {"risks": risks}
+    exec(work.exercises[1].code("key"), names)
+    draws = np.random.default_rng(0).random((1000, 600)) < names["best_risks"]
+    levels = stats.norm.cdf(np.linspace(-1.88, -0.68, 5))  # 10% is the middle one
+    scores = ((draws - risks) ** 2).mean(axis=1)
+    lows, highs = np.quantile(scores, [levels, 1 - levels])
+    credit = np.zeros((5, 5))
+    for outcomes in draws:
+        names |= {"outcomes": outcomes, "flat_score": outcomes.var()}
+        credit += [[names["key"].judge([low, high]).credit for high in highs] for low in lows]
+    assert credit[2, 2] == credit.max()

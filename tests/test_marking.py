@@ -198,6 +198,8 @@ def test_assign_keeps_its_secret_and_a_corrected_key_counts(ours, master):
 
 @pytest.mark.parametrize("name", ["homework_1", "homework_2", "homework_3", "contest"])
 def test_our_handouts_hold_nothing_private_and_are_marked(name, tmp_path, monkeypatch):
+    # The contest's marks vary from world to world, so keep to one.
+    monkeypatch.setattr("secrets.token_hex", lambda size: "5e" * size)
     ours = Class(tmp_path, lesson(f"homework/{name}"))
     secret = json.loads((tmp_path / "private/secret.json").read_text())["secret"]
     handout = b"".join(contents(tmp_path / "handout").values()).decode()
